@@ -1,0 +1,1 @@
+"""Turns raw video into clean, de-duplicated training clips."""

@@ -1,0 +1,1 @@
+"""The command line and the Snakefile's helpers: the only code that knows Snakemake."""

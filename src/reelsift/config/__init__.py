@@ -1,0 +1,1 @@
+"""The settings: their model, their loading and their reference page."""

@@ -1,0 +1,1 @@
+"""Embedding models, reviewers and the servers behind them."""

@@ -1,0 +1,79 @@
+"""The records that stages hand to each other."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reelsift.errors import BadVideo
+
+Image = NDArray[np.uint8]
+Floats = NDArray[np.floating]
+Span = tuple[int, int]  # Half-open.
+
+STILLS_PER_CLIP = 6
+
+
+@dataclass(frozen=True)
+class Video:
+    """A source file. The catalog fills the first four fields, ffprobe the rest, and the decode corrects them."""
+
+    video_id: str
+    source: str
+    size_bytes: int
+    mtime_ns: int
+    status: Literal["ok", "failed", "filtered"] = "ok"
+    reason: str = ""
+    retry: bool = False
+    container: str | None = None
+    codec: str | None = None
+    stream_index: int | None = None
+    width: int | None = None
+    height: int | None = None
+    fps: float | None = None
+    frames: int | None = None
+    duration_s: float | None = None
+    has_audio: bool | None = None
+    rotation: int = 0  # Degrees anticlockwise that make the stored picture upright.
+    mirrored: bool = False  # Flipped top to bottom before that rotation.
+    hdr: Literal["pq", "hlg"] | None = None
+
+    @property
+    def aspect_ratio(self) -> float | None:
+        return self.width / self.height if self.width and self.height else None
+
+    def failed(self, error: BadVideo) -> Self:
+        return replace(self, status="failed", reason=str(error), retry=error.retry)
+
+
+@dataclass(frozen=True)
+class Shot:
+    start_frame: int
+    end_frame: int
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True)
+class Motion:
+    """Series over a clip's successive pairs of nearby frames.
+
+    Lengths are in percent of the frame's diagonal. `difference` and `dense_flow` are sums over the picture divided
+    by the area of the whole frame, so that they can be rescaled once the clip's black bars are known.
+    """
+
+    gap_s: list[float] = field(default_factory=list)
+    difference: list[float] = field(default_factory=list)
+    corner_flow: list[float] = field(default_factory=list)
+    dense_flow: list[float] = field(default_factory=list)  # NaN for the pairs on which it is not computed.
+    shift_x: list[float] = field(default_factory=list)
+    shift_y: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Clip(Shot):
+    clip_id: str
+    frames_key: str  # A digest of the stills: what model answers are journalled under.
+    still_sizes: list[int]
+    motion: Motion

@@ -1,0 +1,21 @@
+"""Shot detectors. Each watches the thumbnails of the one decoding pass."""
+
+from reelsift.config.settings import Settings
+from reelsift.records import Video
+from reelsift.shots.detector import Detector
+from reelsift.shots.learned import LearnedDetector
+from reelsift.shots.regular import FixedLength, KeyFrames
+
+
+def make_detector(settings: Settings, video: Video) -> Detector:
+    match settings.split.detector:
+        case "reelsift":
+            return LearnedDetector()
+        case "fixed":
+            return FixedLength(settings.clips)
+        case "keyframes":
+            return KeyFrames()
+        case name:
+            from reelsift.shots.pyscenedetect import PySceneDetect
+
+            return PySceneDetect(name, settings.split.threshold, video.fps or 25.0)

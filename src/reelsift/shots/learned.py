@@ -1,0 +1,50 @@
+"""reelsift's own detector: a network finds cuts and gradual transitions, and frame differences place the cuts."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reelsift.records import Image, Span
+from reelsift.shots.network import probabilities
+from reelsift.shots.signals import is_flat
+from reelsift.shots.steps import Steps
+
+SURE_CUT = 0.5
+SURE_GRADUAL = 0.7  # A transition has to reach this somewhere,
+FAINT_GRADUAL = 0.15  # and then lasts as long as it stays above this: its faint ends spoil a clip too.
+
+
+class LearnedDetector:
+    needs_every_frame = False
+
+    def __init__(self) -> None:
+        self._steps = Steps()
+
+    def watch(self, thumbnail: Image, seconds: float, is_keyframe: bool) -> None:
+        self._steps.watch(thumbnail, seconds)
+
+    def shots(self) -> list[Span]:
+        signals = self._steps.finish()
+        cut, gradual = probabilities(signals)
+        flat = is_flat(signals)
+        in_transition = np.zeros(len(cut), bool)
+        # A blank hold belongs to the fade beside it, however long it is; between two cuts it is a shot.
+        for start, end in _runs((gradual > FAINT_GRADUAL) | flat):
+            in_transition[start:end] = np.any(gradual[start:end][~flat[start:end]] > SURE_GRADUAL)
+        # A transition of two or three frames is half cut and half dissolve to the network.
+        is_cut = cut + gradual * (cut > 0.2) > SURE_CUT
+
+        positions, changes = self._steps.positions, np.asarray(self._steps.changes)
+
+        def frame_of_cut(step: int) -> int:
+            return positions[step - 1] + 1 + int(changes[positions[step - 1] + 1 : positions[step] + 1].argmax())
+
+        shots: list[Span] = []
+        for start, end in _runs(~in_transition):
+            cuts = [frame_of_cut(step) for step in (start + 1 + np.flatnonzero(is_cut[start + 1 : end])).tolist()]
+            shots += zip([positions[start], *cuts], [*cuts, positions[end - 1] + 1], strict=True)
+        return shots
+
+
+def _runs(mask: NDArray[np.bool_]) -> list[Span]:
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))

@@ -1,0 +1,34 @@
+"""A small dilated convolutional network over time, in NumPy. training/train.py makes its weights."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from reelsift.shots.signals import Signals
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+DILATIONS = (1, 1, 2, 4, 8, 16, 2, 1)
+CLIP = 6  # Standard deviations.
+
+
+@cache
+def load_weights() -> dict[str, Signals]:
+    with np.load(WEIGHTS) as stored:
+        return {name: stored[name].astype(np.float32) for name in stored.files}
+
+
+def probabilities(signals: Signals) -> tuple[Signals, Signals]:
+    """For each step: that a cut leads to it, and that it lies in a gradual transition."""
+    weights = load_weights()
+
+    def convolve(name: str, state: Signals, dilation: int = 0) -> Signals:
+        kernel, padded = weights[f"{name}.weight"], np.pad(state, ((dilation, dilation), (0, 0)))
+        taps = (padded[tap * dilation :][: len(state)] @ kernel[..., tap].T.copy() for tap in range(kernel.shape[2]))
+        return sum(taps, weights[f"{name}.bias"])
+
+    state = convolve("entry", ((signals - weights["mean"]) / weights["deviation"]).clip(-CLIP, CLIP))
+    for layer, dilation in enumerate(DILATIONS):
+        state += convolve(f"mix.{layer}", np.maximum(convolve(f"wide.{layer}", state, dilation), 0))
+    cut, gradual = 0.5 + 0.5 * np.tanh(convolve("exit", state).T / 2)
+    return cut, gradual

@@ -1,0 +1,1 @@
+"""Files on a shared file system: one writer each, renamed into place."""

@@ -1,0 +1,179 @@
+"""The one pass over a video: its frames in display order, with exact numbers and times."""
+
+import heapq
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import av
+from av.codec.hwaccel import HWAccel
+from av.video.stream import VideoStream
+
+from reelsift.records import Video
+from reelsift.video.container import open_video, packets
+from reelsift.video.skipping import mark_skippable
+
+NO_PTS = -(2**63)
+REORDERING_S = 0.5  # A shorter step back is a frame out of order, a longer one a new clock.
+CLOCK_RESET_S = 10  # In a broadcast stream, a longer step forward is a new clock and not a pause.
+
+
+@dataclass(frozen=True)
+class DecodeMode:
+    threads: int = 1
+    skip: bool = False
+    careful: bool = False  # Goes on past damage and notes where it was. Only exact on one thread, without skipping.
+    by_dts: bool = False  # For files, AVI above all, whose presentation times are really in decoding order.
+    hardware: HWAccel | None = None
+
+
+class Irregular(Exception):
+    """The stream is damaged or oddly timed, and has to be decoded again in a more cautious mode."""
+
+    def __init__(self, mode: DecodeMode) -> None:
+        self.mode = mode
+
+
+@dataclass
+class Timeline:
+    """Every frame that the video shows, decoded or skipped."""
+
+    pts: "array[int]" = field(default_factory=lambda: array("q"))
+    seconds: "array[float]" = field(default_factory=lambda: array("d"))  # After the pass, ends with the video's end.
+    seen: "array[int]" = field(default_factory=lambda: array("q"))  # The numbers of the decoded frames.
+    keyframes: list[int] = field(default_factory=list)
+    damaged: list[int] = field(default_factory=list)
+
+
+class Decoder:
+    def __init__(self, video: Video, mode: DecodeMode) -> None:
+        self.timeline = Timeline()
+        self._video, self._mode = video, mode
+        self._awaited: list[tuple[int, bool]] = []  # A heap of the packets sent: timestamp, and may it be skipped.
+        self._damage_pts: int | None = None
+        self._step = 1 / (video.fps or 25)
+        self._origin = 0.0
+        self._tick = 0.0
+        self._clock_can_reset = False
+
+    def frames(self) -> Iterator[tuple[av.VideoFrame, float]]:
+        """The decoded frames with their times. `timeline` grows as they come."""
+        mode = self._mode
+        with open_video(self._video, mode.hardware) as (container, stream):
+            self._tick = float(stream.time_base or 0)
+            self._clock_can_reset = bool(container.format.flags & av.format.Flags.ts_discont.value)
+            codec = stream.codec_context
+            # Frame threads wait on each other, so it takes more of them than cores to fill the cores.
+            codec.thread_count = 1 if mode.threads == 1 else min(2 * mode.threads, 16)
+            codec.thread_type = "AUTO"
+            source = packets(container, stream)
+            for packet, skippable in mark_skippable(source) if mode.skip else ((p, False) for p in source):
+                if mode.skip:
+                    self._await(packet, skippable)
+                    codec.skip_frame = "NONREF" if skippable else "DEFAULT"
+                yield from self._decode(stream, packet)
+            yield from self._decode(stream, None)
+        if self._awaited and self.timeline.seen:
+            raise self._needs_care()
+        if self.timeline.seconds:
+            self.timeline.seconds.append(self.timeline.seconds[-1] + self._step)
+
+    def _needs_care(self) -> Irregular:
+        return Irregular(DecodeMode(careful=True, by_dts=self._mode.by_dts))
+
+    def _await(self, packet: "av.Packet[VideoStream]", skippable: bool) -> None:
+        if packet.pts is None:
+            raise self._needs_care()
+        if not packet.is_discard:
+            heapq.heappush(self._awaited, (packet.pts, skippable))
+
+    def _decode(
+        self, stream: VideoStream, packet: "av.Packet[VideoStream] | None"
+    ) -> Iterator[tuple[av.VideoFrame, float]]:
+        if packet is not None and packet.is_corrupt:
+            self._note_damage(packet.pts)
+        try:
+            frames = stream.codec_context.decode(packet)
+        except MemoryError:
+            raise
+        except av.FFmpegError:
+            self._note_damage(None if packet is None else packet.pts)
+            return
+        for frame in frames:
+            yield frame, self._place(frame)
+
+    def _note_damage(self, pts: int | None) -> None:
+        if not self._mode.careful:
+            raise self._needs_care()
+        self._damage_pts = NO_PTS if pts is None else pts
+
+    def _place(self, frame: av.VideoFrame) -> float:
+        timeline = self.timeline
+        if self._mode.skip:
+            self._count_skipped_before(frame.pts)
+        number = len(timeline.pts)
+        if frame.is_corrupt:
+            self._note_damage(frame.pts)
+        elif frame.key_frame:
+            timeline.keyframes.append(number)
+            # Damage spreads until the next key frame; one that was only waiting to be shown does not count.
+            if self._damage_pts is not None and not 0 <= (self._damage_pts - (frame.pts or 0)) * self._tick < 1:
+                self._damage_pts = None
+        if self._damage_pts is not None:
+            timeline.damaged.append(number)
+        timeline.seen.append(number)
+        self._append(frame.dts if self._mode.by_dts else frame.pts)
+        return timeline.seconds[-1]
+
+    def _count_skipped_before(self, pts: int | None) -> None:
+        awaited, started = self._awaited, bool(self.timeline.seen)
+        while awaited and pts is not None and awaited[0][0] < pts:
+            earlier, skippable = heapq.heappop(awaited)
+            if started and not skippable:
+                raise self._needs_care()
+            if started:  # Packets before the first picture refer to frames that the file does not hold.
+                self._append(earlier)
+        if not awaited or heapq.heappop(awaited)[0] != pts:
+            raise self._needs_care()
+
+    def _append(self, pts: int | None) -> None:
+        """Times follow the timestamps. Where those are missing or jump, the last step is repeated."""
+        timeline = self.timeline
+        expected = timeline.seconds[-1] + self._step if timeline.seconds else 0.0
+        seconds = expected if pts is None else pts * self._tick - self._origin
+        step = seconds - timeline.seconds[-1] if timeline.seconds else 0.0
+        if step > 0 and not (self._clock_can_reset and step > CLOCK_RESET_S):
+            self._step = step
+        else:
+            if self._mode.skip and timeline.seconds:
+                raise self._needs_care()
+            if -REORDERING_S < step < 0 and not self._mode.by_dts:
+                raise Irregular(replace(self._mode, by_dts=True))
+            self._origin += seconds - expected
+            seconds = expected
+        timeline.pts.append(NO_PTS if pts is None else pts)
+        timeline.seconds.append(seconds)
+
+
+def frames_between(video: Video, first_pts: int, last_pts: int, key_pts: int) -> Iterator[av.VideoFrame]:
+    """Decodes a short stretch again, in full, starting from the key frame at `key_pts`."""
+    with open_video(video) as (container, stream):
+        codec = stream.codec_context
+        codec.thread_count = 1
+        # Transport streams seek by decoding time, which runs a little behind.
+        lead = int(1 / stream.time_base) if video.container == "mpegts" and stream.time_base else 0
+        container.seek(key_pts - lead, stream=stream)
+        started = False
+        for packet in packets(container, stream):
+            started = started or packet.pts == key_pts
+            if not started:
+                if packet.dts is not None and packet.dts > last_pts:
+                    return
+                continue
+            codec.skip_frame = "DEFAULT" if first_pts <= (packet.pts or 0) <= last_pts else "NONREF"
+            for frame in codec.decode(packet):
+                if frame.pts is not None and frame.pts >= first_pts:
+                    yield frame
+                    if frame.pts >= last_pts:
+                        return
+        yield from (f for f in codec.decode(None) if f.pts is not None and first_pts <= f.pts <= last_pts)

@@ -1,0 +1,78 @@
+"""Motion between nearby frames, sampled at a fixed rate so that it does not depend on the video's own."""
+
+import math
+from array import array
+
+import cv2
+import numpy as np
+
+from reelsift.records import Image, Motion
+
+PAIR_SECONDS = 1 / 6
+WORKING_PIXELS = 128 * 72
+BLACK = 12
+NOISE_LEVELS = 2  # Grain and compression flicker this much in a still scene.
+MIN_SIDE = 16
+SERIES = 6
+
+
+class MotionTracker:
+    def __init__(self, aspect: float) -> None:
+        height = math.sqrt(WORKING_PIXELS / aspect)
+        self._size = max(MIN_SIDE, round(height * aspect / 2) * 2), max(MIN_SIDE, round(height / 2) * 2)
+        self._percent_per_pixel = 100 / math.hypot(*self._size)
+        self._previous: Image | None = None
+        self._times = array("d")
+        self._pairs = array("f")
+
+    def watch(self, thumbnail: Image, seconds: float) -> None:
+        if self._times and seconds - self._times[-1] < 0.85 * PAIR_SECONDS:
+            return
+        grey = cv2.resize(cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY), self._size, interpolation=cv2.INTER_AREA)
+        current = np.asarray(cv2.GaussianBlur(grey, (3, 3), 0), np.uint8)
+        if self._previous is not None:
+            dense = len(self._times) % 2 == 1  # Dense flow costs as much as all the rest.
+            self._pairs.extend((seconds - self._times[-1], *self._compare(self._previous, current, dense)))
+        self._previous = current
+        self._times.append(seconds)
+
+    def between(self, start_s: float, end_s: float) -> Motion:
+        """The series of the pairs that lie wholly inside the span."""
+        first, after = np.searchsorted(self._times, (start_s, end_s))
+        pairs = np.array(self._pairs[first * SERIES : max(first, after - 1) * SERIES])
+        return Motion(*pairs.reshape(-1, SERIES).T.tolist())
+
+    def _compare(self, before: Image, after: Image, dense: bool) -> tuple[float, ...]:
+        area = before.size
+        x, y, width, height = cv2.boundingRect(cv2.threshold(cv2.max(before, after), BLACK, 1, cv2.THRESH_BINARY)[1])
+        if min(width, height) >= MIN_SIDE:
+            before, after = before[y : y + height, x : x + width], after[y : y + height, x : x + width]
+        changed = cv2.threshold(cv2.absdiff(before, after), NOISE_LEVELS, 0, cv2.THRESH_TOZERO)[1]
+        difference = cv2.sumElems(changed)[0] / area
+        if not difference:
+            return 0, 0, 0 if dense else math.nan, 0, 0
+        corner_flow, shift_x, shift_y = _track_corners(before, after)
+        dense_flow = _dense_flow(before, after) * before.size / area if dense else math.nan
+        return difference, *(length * self._percent_per_pixel for length in (corner_flow, dense_flow, shift_x, shift_y))
+
+
+def _track_corners(before: Image, after: Image) -> tuple[float, float, float]:
+    """Lucas-Kanade on fresh corners: their mean travel, and their median shift, which is the camera's."""
+    corners = cv2.goodFeaturesToTrack(before, maxCorners=32, qualityLevel=0.02, minDistance=7)
+    if corners is None:
+        return 0, 0, 0
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(
+        before, after, corners, corners.copy(), winSize=(9, 9), maxLevel=3, criteria=(3, 8, 0.03)
+    )
+    steps = (moved - corners).reshape(-1, 2)[found.ravel() == 1]
+    if not len(steps):
+        return 0, 0, 0
+    shift_x, shift_y = np.sort(steps, axis=0)[len(steps) // 2]
+    return float(np.hypot(steps[:, 0], steps[:, 1]).sum()) / len(steps), float(shift_x), float(shift_y)
+
+
+def _dense_flow(before: Image, after: Image) -> float:
+    """Mean Farneback flow in pixels, computed at half size."""
+    first, second = (cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) for grey in (before, after))
+    flow = cv2.calcOpticalFlowFarneback(first, second, np.empty((*first.shape, 2), np.float32), 0.5, 1, 9, 2, 5, 1.1, 0)
+    return 2 * cv2.mean(cv2.magnitude(flow[..., 0], flow[..., 1]))[0]

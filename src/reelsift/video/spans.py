@@ -1,0 +1,83 @@
+"""From a detector's answer to spans of frames: exact cuts, no damage, and clips of the wanted length."""
+
+import bisect
+import math
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from reelsift.config.settings import Clips
+from reelsift.records import Floats, Span, Video
+from reelsift.video.container import survey
+from reelsift.video.decode import Timeline, frames_between
+from reelsift.video.pictures import Pictures
+
+ROUNDING_S = 0.002  # Matroska rounds times to milliseconds.
+CLEAR_CUT = 1.3  # How far the largest change must stand above the others.
+
+
+def to_frames(seen_spans: list[Span], timeline: Timeline, video: Video, pictures: Pictures) -> list[Span]:
+    """Spans of decoded frames as spans of all frames. Skipped frames at a cut are decoded, to find its frame."""
+    spans = [[timeline.seen[start], timeline.seen[end - 1] + 1] for start, end in seen_spans]
+    for (left, right), (seen_left, seen_right) in zip(pairwise(spans), pairwise(seen_spans), strict=True):
+        is_inexact_cut = seen_left[1] == seen_right[0] and left[1] < right[0]
+        if is_inexact_cut and (cut := _find_cut(left[1] - 1, right[0], timeline, video, pictures)):
+            left[1] = right[0] = cut
+    return [(start, end) for start, end in spans]
+
+
+def _find_cut(first: int, last: int, timeline: Timeline, video: Video, pictures: Pictures) -> int | None:
+    """None when no single step stands out. The frames in between then belong to neither shot."""
+    earlier_keys = bisect.bisect_right(timeline.keyframes, first)
+    key = timeline.keyframes[earlier_keys - 1] if earlier_keys else 0
+    frames = frames_between(video, timeline.pts[first], timeline.pts[last], timeline.pts[key])
+    small = [cv2.resize(pictures.thumbnail(frame), (32, 18), interpolation=cv2.INTER_AREA) for frame in frames]
+    if len(small) != last - first + 1:
+        return None
+    changes = np.array([cv2.norm(a, b, cv2.NORM_L1) for a, b in pairwise(small)])
+    runner_up, largest = np.argsort(changes)[-2:]
+    return first + 1 + int(largest) if changes[largest] > CLEAR_CUT * changes[runner_up] else None
+
+
+def find_damage(timeline: Timeline, video: Video) -> tuple[list[int], bool]:
+    """The frames that are damaged or border on lost ones, and whether the file stops before its end."""
+    steps = np.diff(timeline.seconds)
+    holes = np.flatnonzero(steps > 1.9 * np.median(steps))
+    is_short = timeline.seconds[-1] < 0.98 * (video.duration_s or 0) - 0.1
+    # A varying frame rate and a wrong header look the same from here; the demuxer's complaints tell them apart.
+    faults = survey(video).fault_pts if len(holes) or is_short else []
+    damaged = set(timeline.damaged)
+    for fault in faults:
+        frame = int(np.abs(np.asarray(timeline.pts, float) - fault).argmin())
+        for hole in holes[np.abs(holes - frame) <= 8].tolist():
+            next_key = next((key for key in timeline.keyframes if key > hole), len(timeline.pts))
+            damaged.update(range(hole, next_key))
+    return sorted(damaged), is_short and bool(faults or damaged)
+
+
+def without(spans: list[Span], frames: list[int]) -> list[Span]:
+    """What is left of the spans once the sorted `frames` are taken out."""
+    pieces = []
+    for start, end in spans:
+        inside = frames[bisect.bisect_left(frames, start) : bisect.bisect_left(frames, end)]
+        pieces += [(a + 1, b) for a, b in pairwise([start - 1, *inside, end]) if b > a + 1]
+    return pieces
+
+
+def clip_spans(shot: Span, seconds: Floats, lengths: Clips) -> list[Span]:
+    """`seconds` holds every frame's time, then the video's end."""
+    start, end = shot
+    duration = seconds[end] - seconds[start]
+    pieces = 1
+    if duration > lengths.max_seconds + ROUNDING_S:
+        longest = max(lengths.max_seconds - duration / (end - start), lengths.min_seconds)  # Cuts move to a frame.
+        pieces = max(round(duration / lengths.target_seconds), math.ceil(duration / longest))
+        pieces = max(1, min(pieces, int((duration + ROUNDING_S) / lengths.min_seconds)))
+    times = np.linspace(seconds[start], seconds[end], pieces + 1)
+    cuts = np.rint(np.interp(times, seconds[start : end + 1], np.arange(start, end + 1))).astype(int).tolist()
+    return [
+        (a, b)
+        for a, b in pairwise(cuts)
+        if lengths.min_seconds - ROUNDING_S <= seconds[b] - seconds[a] <= lengths.max_seconds + ROUNDING_S
+    ]

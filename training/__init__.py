@@ -1,0 +1,1 @@
+"""The seeded set of edited videos, and the training of the shot detector on it."""
