@@ -27,8 +27,15 @@ def explosion(rng: Generator, shot: list[np.ndarray], texture: np.ndarray, fps: 
     centre, size = rng.uniform(0, (WIDTH, HEIGHT)), rng.uniform(30, 120)
     fire = cv2.applyColorMap(cv2.equalizeHist(cv2.cvtColor(texture, cv2.COLOR_BGR2GRAY)) // 2 + 128, cv2.COLORMAP_HOT)
     for index, progress in _moments(rng, shot, rng.uniform(0.3, 1.5) * fps):
-        billows = cv2.warpAffine(fire, cv2.getRotationMatrix2D(centre, 25 * progress, 1 + 2 * progress), (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
-        mask = blob(centre + rng.normal(0, 3, 2), size * progress**0.3 * rng.uniform(0.9, 1.1, 2), 15) * min(1, 2 - 2 * progress)
+        billows = cv2.warpAffine(
+            fire,
+            cv2.getRotationMatrix2D(centre, 25 * progress, 1 + 2 * progress),
+            (WIDTH, HEIGHT),
+            borderMode=cv2.BORDER_REFLECT,
+        )
+        mask = blob(centre + rng.normal(0, 3, 2), size * progress**0.3 * rng.uniform(0.9, 1.1, 2), 15) * min(
+            1, 2 - 2 * progress
+        )
         shot[index] = overlay(cv2.convertScaleAbs(shot[index], alpha=1 + 0.6 * (1 - progress)), billows, mask)
 
 
@@ -36,7 +43,9 @@ def passer_by(rng: Generator, shot: list[np.ndarray], texture: np.ndarray, fps: 
     coat = cv2.convertScaleAbs(cv2.blur(texture, (rng.integers(1, 15),) * 2), alpha=rng.uniform(0.15, 1))
     radii, side, softness = rng.uniform((25, 70), (110, 220)), rng.choice([-1, 1]), int(rng.integers(3, 20))
     for index, progress in _moments(rng, shot, rng.uniform(0.3, 1.3) * fps):
-        centre = np.array([WIDTH / 2 + side * (2 * progress - 1) * (WIDTH / 2 + radii[0]), 70 + 8 * np.sin(9 * progress)])
+        centre = np.array(
+            [WIDTH / 2 + side * (2 * progress - 1) * (WIDTH / 2 + radii[0]), 70 + 8 * np.sin(9 * progress)]
+        )
         shot[index] = overlay(shot[index], shifted(coat, centre), blob(centre, radii, softness))
 
 
@@ -64,7 +73,10 @@ def focus_pull(rng: Generator, shot: list[np.ndarray], texture: np.ndarray, fps:
 
 
 def caption(rng: Generator, shot: list[np.ndarray], texture: np.ndarray, fps: float) -> None:
-    mask, ink = np.roll(write(rng, rng.integers(1, 3), scale=0.4), rng.choice([0, 38, 38]), axis=0), np.full_like(texture, 255)
+    mask, ink = (
+        np.roll(write(rng, rng.integers(1, 3), scale=0.4), rng.choice([0, 38, 38]), axis=0),
+        np.full_like(texture, 255),
+    )
     ramp = rng.choice([4, 1000])
     for index, progress in _moments(rng, shot, rng.uniform(1, 3) * fps):
         shot[index] = overlay(shot[index], ink, mask * min(1, ramp * min(progress, 1 - progress)))

@@ -59,7 +59,11 @@ class Edit:
         source, framing = self._scene[rng.integers(len(self._scene))], Framing.random(rng)
         if self._previous and self._previous[0] is source:  # Another angle on the same thing has to be visibly another.
             before = self._previous[1]
-            zoom = before.zoom * rng.uniform(1.5, 2.2) if before.zoom < 1.6 else before.zoom / rng.uniform(1.5, before.zoom)
+            zoom = (
+                before.zoom * rng.uniform(1.5, 2.2)
+                if before.zoom < 1.6
+                else before.zoom / rng.uniform(1.5, before.zoom)
+            )
             framing = Framing(zoom, framing.x, framing.y, framing.flipped)
         self._previous = source, framing
 
@@ -111,12 +115,16 @@ class Edit:
         colour = np.full((HEIGHT, WIDTH, 3), rng.choice([0, rng.integers(20), 255], p=[0.65, 0.12, 0.23]), np.uint8)
         crushes = rng.random() < 0.25  # Shadows go first, as in optical fades.
         first = len(self.frames) - out
-        self.frames[first:] = [_faded(f, colour, s, crushes) for f, s in zip(self.frames[first:], self._ramp(out), strict=True)]
+        self.frames[first:] = [
+            _faded(f, colour, s, crushes) for f, s in zip(self.frames[first:], self._ramp(out), strict=True)
+        ]
         self.frames += [colour] * (self._length(0.4) if rng.random() < 0.7 else 1)
         self._label("fade", first, len(self.frames) + into - 1, **({"edge": True} if closing else {}))
         if not closing:
             incoming = self._shot(into)
-            self.frames += [_faded(f, colour, s, crushes) for f, s in zip(incoming, self._ramp(into)[::-1], strict=False)]
+            self.frames += [
+                _faded(f, colour, s, crushes) for f, s in zip(incoming, self._ramp(into)[::-1], strict=False)
+            ]
             self.frames += incoming[into:]
 
     def _ramp(self, length: int) -> np.ndarray:
@@ -162,12 +170,16 @@ def _faded(frame: np.ndarray, colour: np.ndarray, share: float, crushes: bool) -
 
 
 def _xfade(outgoing: Frames, incoming: Frames, name: str) -> Frames:
-    """One frame a second, after a lead-in frame, so that every frame returned holds some of both shots."""
+    """A lead-in frame is added, so that every frame returned holds some of both shots."""
     graph = av.filter.Graph()
     inputs = [
-        graph.add("buffer", f"video_size={WIDTH}x{HEIGHT}:pix_fmt=yuv444p:time_base=1/1:frame_rate=1/1") for _ in range(2)
+        graph.add("buffer", f"video_size={WIDTH}x{HEIGHT}:pix_fmt=yuv444p:time_base=1/10:frame_rate=10/1")
+        for _ in range(2)
     ]
-    xfade, sink = graph.add("xfade", f"transition={name}:duration={len(outgoing) + 1}:offset=0"), graph.add("buffersink")
+    xfade, sink = (
+        graph.add("xfade", f"transition={name}:duration={(len(outgoing) + 1) / 10}:offset=0"),
+        graph.add("buffersink"),
+    )
     for index, source in enumerate(inputs):
         source.link_to(xfade, 0, index)
     xfade.link_to(sink)
@@ -175,6 +187,6 @@ def _xfade(outgoing: Frames, incoming: Frames, name: str) -> Frames:
     for source, frames in zip(inputs, (outgoing, incoming), strict=True):
         for pts, frame in enumerate([frames[0], *frames, frames[-1]]):
             picture = av.VideoFrame.from_ndarray(frame, "bgr24").reformat(format="yuv444p", threads=1)
-            picture.pts, picture.time_base = pts, Fraction(1)
+            picture.pts, picture.time_base = pts, Fraction(1, 10)
             source.push(picture)
     return [sink.pull().to_ndarray(format="bgr24", threads=1) for _ in range(len(outgoing) + 1)][1:]

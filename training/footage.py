@@ -44,7 +44,9 @@ def labelled_videos(folder: Path) -> list[Labelled]:
     """The videos that `folder`/transitions.json names, then the packaged ones."""
     groups = (folder, folder / "transitions.json"), (_packaged() / "videos", PACKAGED_LABELS)
     return [
-        Labelled(where / name, label) for where, labels in groups for name, label in json.loads(labels.read_text()).items()
+        Labelled(where / name, label)
+        for where, labels in groups
+        for name, label in json.loads(labels.read_text()).items()
     ]
 
 

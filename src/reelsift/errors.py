@@ -1,5 +1,7 @@
 """Errors whose message is written for the user."""
 
+ERROR_PREFIX = "reelsift error: "
+
 
 class ReelsiftError(Exception):
     """Stops a command or a job. The message names the cause and, where there is one, the mend."""

@@ -13,6 +13,9 @@ Floats = NDArray[np.floating]
 Span = tuple[int, int]  # Half-open.
 
 STILLS_PER_CLIP = 6
+STRIP_SIDE = 48
+STRIP_STEP_S = 1 / 3
+STRIP_MOST_STEPS = 48
 
 
 @dataclass(frozen=True)
@@ -76,4 +79,5 @@ class Clip(Shot):
     clip_id: str
     frames_key: str  # A digest of the stills: what model answers are journalled under.
     still_sizes: list[int]
+    strip_size: int
     motion: Motion

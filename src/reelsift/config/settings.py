@@ -159,6 +159,10 @@ class Review(Section):
     def starts_server(self) -> bool:
         return self.backend in ("ollama", "openai") and not self.url
 
+    @property
+    def fetches_from_hub(self) -> bool:
+        return self.backend == "openai" and any("{model_path}" in word for word in self.server_command)
+
 
 class Embed(Section):
     enabled: bool = Field(True, description="`false` leaves de-duplication to hashes.")
@@ -168,8 +172,13 @@ class Embed(Section):
 class Dedup(Section):
     enabled: bool = Field(True, description="`false` keeps duplicates.")
     reference: Names = Field([], description="SOURCEs whose matches are removed, such as a benchmark's test set.")
-    min_cosine: float = Field(0.93, gt=0, le=1, description="Clips whose embeddings are this close are duplicates.")
-    max_hash_distance: float = Field(4, ge=0, le=16, description="Or whose dHashes differ by this many bits a frame.")
+    min_cosine: float = Field(0.88, gt=0, le=1, description="Clips whose embeddings are this close are compared.")
+    max_hash_distance: float = Field(
+        8, ge=0, le=24, description="So are clips whose dHashes differ by at most this many bits a frame."
+    )
+    min_likeness: float = Field(
+        0.9, gt=0, le=1, description="Compared clips are duplicates if their frames correlate this well and move alike."
+    )
 
 
 class Packs(Section):
@@ -184,6 +193,7 @@ class Cluster(Section):
     gpu_type: str | None = Field(None, description="The GPU type, such as `a100`. Unset: any.")
     transfer_partition: str | None = Field(None, description="Where downloads run. Unset: on the submit host.")
     cpu_threads: int = Field(4, ge=1, description="Cores of a CPU job.")
+    max_minutes: int = Field(1440, ge=1, description="The most time that any job asks for: the partitions' limit.")
     gpu_threads: int = Field(8, ge=1, description="Cores of a GPU job.")
 
 

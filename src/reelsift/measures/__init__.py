@@ -9,7 +9,5 @@ COLUMNS = {name: kind for measure in MEASURES for name, kind in measure.columns.
 
 def measure_clip(clip: ClipView) -> dict[str, object]:
     return {
-        name: value
-        for measure in MEASURES
-        for name, value in zip(measure.columns, measure.compute(clip), strict=True)
+        name: value for measure in MEASURES for name, value in zip(measure.columns, measure.compute(clip), strict=True)
     }

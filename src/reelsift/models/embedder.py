@@ -11,8 +11,8 @@ import open_clip
 import torch
 from numpy.typing import NDArray
 
+from reelsift.gpu import refuse_to_crawl
 from reelsift.measures.bars import Box, crop
-from reelsift.models.gpu import refuse_to_crawl
 from reelsift.records import Image
 from reelsift.video.pictures import decode_jpeg
 

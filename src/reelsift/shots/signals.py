@@ -109,7 +109,10 @@ def _motion_residuals(greys: Image, mean: Signals, deviation: Signals) -> list[S
     """What optical flow cannot explain of each step, once exposure is evened out."""
     count, height, width = greys.shape
     gain = 50 / (deviation + 4)
-    even = [cv2.addWeighted(grey, g, grey, 0, 128 - g * m) for grey, g, m in zip(greys, gain.tolist(), mean.tolist(), strict=True)]
+    even = [
+        cv2.addWeighted(grey, g, grey, 0, 128 - g * m)
+        for grey, g, m in zip(greys, gain.tolist(), mean.tolist(), strict=True)
+    ]
     flow_finder = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_ULTRAFAST)
     flow_finder.setFinestScale(0)
     flow_finder.setPatchStride(7)

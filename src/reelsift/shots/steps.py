@@ -38,7 +38,10 @@ class Steps:
         # Within a step, a cut is one large change and fast motion several like ones.
         changes, starts = np.asarray(self.changes), np.append(0, np.asarray(self.positions)[:-1] + 1)
         gaps = np.diff(self.times, prepend=-STEP_SECONDS).clip(0.01, 1)
-        within = [np.log(np.maximum.reduceat(changes, starts) + 0.5), np.log(np.minimum.reduceat(changes, starts) + 0.5)]
+        within = [
+            np.log(np.maximum.reduceat(changes, starts) + 0.5),
+            np.log(np.minimum.reduceat(changes, starts) + 0.5),
+        ]
         counts = np.diff(self.positions, prepend=-1)
         own = np.stack([*within, np.log(gaps) - math.log(STEP_SECONDS), counts > 1], axis=1, dtype=np.float32)
         return np.hstack([np.vstack(self._rows), own])

@@ -71,5 +71,7 @@ def _cause(exit_code: int, stall_seconds: int) -> BadVideo:
     if -exit_code in CRASHES:
         return BadVideo(f"crashed the decoder ({signal.Signals(-exit_code).name})")
     if exit_code < 0:
-        return BadVideo(f"the decoder was killed ({signal.Signals(-exit_code).name}), perhaps out of memory", retry=True)
+        return BadVideo(
+            f"the decoder was killed ({signal.Signals(-exit_code).name}), perhaps out of memory", retry=True
+        )
     return BadVideo("internal error: the traceback is in the split log", retry=True)

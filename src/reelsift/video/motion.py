@@ -25,9 +25,10 @@ class MotionTracker:
         self._times = array("d")
         self._pairs = array("f")
 
-    def watch(self, thumbnail: Image, seconds: float) -> None:
+    def watch(self, thumbnail: Image, seconds: float) -> Image | None:
+        """Returns the small grey picture that it made, if it was time for one."""
         if self._times and seconds - self._times[-1] < 0.85 * PAIR_SECONDS:
-            return
+            return None
         grey = cv2.resize(cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY), self._size, interpolation=cv2.INTER_AREA)
         current = np.asarray(cv2.GaussianBlur(grey, (3, 3), 0), np.uint8)
         if self._previous is not None:
@@ -35,6 +36,7 @@ class MotionTracker:
             self._pairs.extend((seconds - self._times[-1], *self._compare(self._previous, current, dense)))
         self._previous = current
         self._times.append(seconds)
+        return current
 
     def between(self, start_s: float, end_s: float) -> Motion:
         """The series of the pairs that lie wholly inside the span."""

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from reelsift.records import Image, Video
 
 THUMBNAIL_SIZE = (256, 144)
-JPEG_QUALITY = 85
 BT2020_TO_BT709 = np.array([[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.1246], [-0.0728, -0.5876, 1.6605]])  # BGR
 HIGHLIGHT_KNEE = 0.6
 
@@ -36,12 +35,18 @@ class Pictures:
         picture = _scale(self._still_scaler, frame, self._still_size, "AREA")
         if self._video.hdr:
             picture = _tone_map(picture, self._video.hdr)
-        picture = np.rot90(picture[::-1] if self._video.mirrored else picture, self._video.rotation // 90)
-        return encode_jpeg(picture)
+        return encode_jpeg(self._upright(picture))
+
+    def strip(self, frames: Image) -> bytes:
+        """Tiny frames as one tall JPEG. Faint motion has to survive it."""
+        return encode_jpeg(np.vstack([self._upright(frame) for frame in frames]), quality=95)
+
+    def _upright(self, picture: Image) -> Image:
+        return np.rot90(picture[::-1] if self._video.mirrored else picture, self._video.rotation // 90)
 
 
-def encode_jpeg(picture: Image) -> bytes:
-    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+def encode_jpeg(picture: Image, quality: int = 85) -> bytes:
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
 def decode_jpeg(jpeg: bytes) -> Image:

@@ -1,0 +1,15 @@
+# Every setting is described in config/README.md.
+
+sources: # Files, folders and globs.
+  - "demo:"
+out: results
+
+review:
+  # `builtin` needs no server. `ollama` asks Qwen3-VL, and each job starts its own server: change just this line.
+  backend: builtin
+
+cluster: # For `snakemake --profile slurm`.
+  account: null # null: your default account.
+  cpu_partition: cpu
+  gpu_partition: gpu
+  gpu_type: null # Such as a100; null: any.

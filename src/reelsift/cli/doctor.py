@@ -1,0 +1,186 @@
+"""`reelsift doctor`: finds what would stop a run, before any job is queued."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import av
+import httpx
+
+from reelsift.config.load import variants
+from reelsift.config.settings import Cluster, Review, Settings
+from reelsift.errors import ReelsiftError
+from reelsift.models.chat import is_loopback
+from reelsift.models.ollama import describe_model, models_dir, ollama_server
+from reelsift.planning.prepare import make_plan
+
+CODECS = ["h264", "hevc", "vp8", "vp9", "libdav1d", "mpeg2video", "mpeg4"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "note", "fault"]
+    subject: str
+    text: str
+
+
+def examine(settings: Settings) -> Iterator[Finding]:
+    yield _sources(settings)
+    yield _program("ffprobe", "install FFmpeg: conda install -c conda-forge ffmpeg")
+    missing = [codec for codec in CODECS if codec not in av.codecs_available]
+    yield _verdict(
+        not missing, "codecs", ", ".join(CODECS), f"PyAV lacks {', '.join(missing)}; pip install --force-reinstall av"
+    )
+    experiments = variants(settings).values()
+    embedders = {s.embed.model for s in experiments if s.embed.enabled or s.review.backend == "builtin"}
+    yield from (_hub_model(model, "open_clip_config.json") for model in sorted(embedders))
+    for review in {s.review.model_dump_json(): s.review for s in experiments}.values():
+        yield from _reviewer(review)
+    if embedders:
+        yield _torch()
+    yield from _slurm(settings.cluster)
+
+
+def _verdict(is_well: bool, subject: str, well: str, mend: str) -> Finding:
+    return Finding("ok", subject, well) if is_well else Finding("fault", subject, mend)
+
+
+def _sources(settings: Settings) -> Finding:
+    if not settings.sources:
+        return Finding("note", "sources", "none are set; name them in config/config.yaml or to `reelsift run`")
+    try:
+        totals = make_plan(settings, on_cluster=False)[0].totals
+    except ReelsiftError as error:
+        return Finding("fault", "configuration", str(error))
+    return Finding("ok", "configuration", f"{totals.listed_videos:,} videos, {totals.listed_bytes / 1e9:,.2f} GB")
+
+
+def _program(name: str, mend: str) -> Finding:
+    path = shutil.which(name)
+    return _verdict(path is not None, name, str(path), f"not on PATH; {mend}")
+
+
+def _hub_model(model: str, telling_file: str) -> Finding:
+    if model.startswith("/"):
+        is_there = Path(model).is_file() or Path(model, telling_file).exists()
+        return _verdict(is_there, "model", model, f"{model} holds no {telling_file}; name the model's own folder")
+    import huggingface_hub as hub
+
+    try:
+        if isinstance(hub.try_to_load_from_cache(model, telling_file), str):
+            return Finding("ok", "model", f"{model} is in the Hugging Face cache")
+        hub.get_hf_file_metadata(hub.hf_hub_url(model, telling_file))
+    except Exception as error:  # The hub's client raises its own, its HTTP library's and the system's.
+        return Finding(
+            "fault",
+            "model",
+            f"{model} cannot be had from here ({type(error).__name__}); check its name, or name a local folder",
+        )
+    return Finding("note", "model", f"{model} will be downloaded by the first run")
+
+
+def _reviewer(review: Review) -> Iterator[Finding]:
+    if review.backend == "ollama":
+        yield _ollama(review)
+    elif review.backend == "openai" and review.url:
+        yield _openai_server(review, review.url)
+    elif review.backend == "openai":
+        yield _program(review.server_command[0], "install it, or give its full path in review.server_command")
+        if review.fetches_from_hub:
+            yield _hub_model(review.model, "config.json")
+
+
+def _ollama(review: Review) -> Finding:
+    try:
+        if review.url:
+            digest = describe_model(review, review.url)
+        else:
+            with ollama_server(review, log=subprocess.DEVNULL) as url:
+                digest = describe_model(review, url)
+    except ReelsiftError as error:
+        if not review.url and "lacks the model" in str(error):
+            mend = "the first run pulls it if this host has internet; else copy it there, or set review.models_dir"
+            return Finding("fault", "ollama", f"{review.model} is not in {models_dir(review)}; {mend}")
+        return Finding("fault", "ollama", str(error))
+    return Finding("ok", "ollama", f"{review.model} ({digest[:12]})")
+
+
+def _openai_server(review: Review, url: str) -> Finding:
+    key = os.environ.get(review.api_key_env, "").strip()
+    try:
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        response = httpx.get(f"{url.rstrip('/')}/models", headers=headers, timeout=30, trust_env=not is_loopback(url))
+        names = [model["id"].removeprefix("models/") for model in response.raise_for_status().json()["data"]]
+    except (httpx.HTTPError, ValueError, KeyError) as error:
+        cause = (
+            f"HTTP {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
+        )
+        return Finding(
+            "fault", "server", f"{url} gave no list of models ({cause}); check review.url and ${review.api_key_env}"
+        )
+    return _verdict(review.model in names, "server", url, f"{url} lacks {review.model}; it has {', '.join(names[:8])}")
+
+
+def _torch() -> Finding:
+    # In a process of its own, so that a broken install is a finding.
+    code = "import torch; print(torch.version.cuda, torch.cuda.is_available() and torch.cuda.get_device_name())"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    if done.returncode:
+        return Finding("fault", "torch", f"cannot be imported; reinstall it: {done.stderr.strip().splitlines()[-1:]}")
+    cuda, _, device = done.stdout.strip().partition(" ")
+    if device != "False":
+        return Finding("ok", "GPU", f"{device}, CUDA {cuda}")
+    if cuda == "None":
+        return Finding(
+            "note", "GPU", "torch is a CPU build, and jobs that hold a GPU will fail; pip install torch from PyPI"
+        )
+    return Finding("note", "GPU", f"none on this host; torch is built for CUDA {cuda}")
+
+
+def _slurm(cluster: Cluster) -> Iterator[Finding]:
+    listing = _output(["sinfo", "--noheader", "--format", "%R|%G|%l"])
+    if listing is None:
+        yield Finding("note", "Slurm", "none answers here; runs will be local")
+        return
+    rows = [line.split("|") for line in listing.splitlines()]
+    for key in ("cpu_partition", "gpu_partition", "transfer_partition"):
+        for name in filter(None, (getattr(cluster, key) or "").split(",")):
+            known = ", ".join(sorted({row[0] for row in rows}))
+            own = [row for row in rows if row[0] == name]
+            yield _verdict(bool(own), key, name, f"there is no partition '{name}'; set cluster.{key} to one of {known}")
+            if own and (limit := _minutes(own[0][2])) < cluster.max_minutes:
+                yield Finding("note", key, f"'{name}' allows {limit} minutes; set cluster.max_minutes to that")
+            if own and key == "gpu_partition":
+                cards = ",".join(row[1] for row in own)
+                wanted = f"gpu:{cluster.gpu_type}:" if cluster.gpu_type else "gpu:"
+                yield _verdict(
+                    wanted in cards,
+                    "GPU type",
+                    cards,
+                    f"'{name}' offers {cards}; mend cluster.gpu_type or the partition",
+                )
+    accounts = _output(["sacctmgr", "--noheader", "--parsable2", "show", "associations", "format=account"])
+    if cluster.account and accounts:
+        mend = f"there is no account '{cluster.account}'; mend cluster.account"
+        yield _verdict(cluster.account.lower() in accounts.split(), "account", cluster.account, mend)
+
+
+def _minutes(limit: str) -> float:
+    """Of Slurm's [days-][hours:]minutes:seconds."""
+    if not limit[0].isdigit():
+        return float("inf")
+    days, _, clock = limit.rpartition("-")
+    *hours, minutes, _ = clock.split(":")
+    return (int(days or 0) * 24 + int(hours[0] if hours else 0)) * 60 + int(minutes)
+
+
+def _output(command: list[str]) -> str | None:
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=True, timeout=30).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None

@@ -1,0 +1,118 @@
+"""The `reelsift` command. Each subcommand imports what it needs, so that the others start fast."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from reelsift.cli.bundled import add_own_programs_to_path
+from reelsift.config.load import merged, parse_assignment, read_yaml, validate, with_absolute_paths
+from reelsift.config.settings import Settings
+from reelsift.errors import ERROR_PREFIX, ReelsiftError
+
+PROJECT_CONFIG = Path("config/config.yaml")
+
+app = typer.Typer(
+    help="Turns raw video into clean, de-duplicated training clips.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+ConfigFile = Annotated[Path | None, typer.Option("--config", help=f"Default: {PROJECT_CONFIG}, if it is there.")]
+Assignments = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A dotted key, a YAML value.")
+]
+Results = Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]
+
+
+def _settings(config: Path | None, assignments: list[str] | None, **given: Any) -> Settings:
+    content = read_yaml(config or PROJECT_CONFIG) if config or PROJECT_CONFIG.exists() else {}
+    for overrides in [
+        *map(parse_assignment, assignments or []),
+        {k: v for k, v in given.items() if v not in (None, [])},
+    ]:
+        content = merged(content, overrides)
+    return with_absolute_paths(validate(content))
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Files, folders, globs.")] = None,
+    out: Annotated[str | None, typer.Option(metavar="DIR", help="The results folder.")] = None,
+    config: ConfigFile = None,
+    assignments: Assignments = None,
+    cores: Annotated[int | None, typer.Option(min=1, help="Default: all.")] = None,
+    sample: Annotated[int | None, typer.Option(min=1, help="A pilot on this many random videos.")] = None,
+) -> None:
+    """Curate videos. What follows `--` goes to Snakemake."""
+    from reelsift.cli.run import run_workflow
+
+    settings = _settings(config, assignments, sources=sources, out=out, sample=sample)
+    if not settings.sources:
+        raise ReelsiftError("there is nothing to do: name a file, a folder or a glob")
+    raise typer.Exit(1 if run_workflow(settings, cores, context.obj) else 0)
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a project folder in which plain snakemake works."""
+    from reelsift.cli.project import create_project
+
+    create_project(folder)
+    print(
+        f"Edit {folder / PROJECT_CONFIG}. Then, in {folder}: reelsift doctor, and snakemake --profile slurm (or --cores N)"
+    )
+
+
+@app.command()
+def doctor(config: ConfigFile = None, assignments: Assignments = None) -> None:
+    """Check the configuration, programs, codecs, models, GPU and partitions."""
+    from reelsift.cli.doctor import examine
+
+    is_well = True
+    for finding in examine(_settings(config, assignments)):
+        print(f"{finding.level:6}{finding.subject}: {finding.text}", flush=True)
+        is_well &= finding.level != "fault"
+    raise typer.Exit(0 if is_well else 1)
+
+
+@app.command()
+def status(out: Results) -> None:
+    """Show a run's progress per stage, its failures and the time left."""
+    from reelsift.cli import status
+
+    print(status.status(out))
+
+
+@app.command()
+def snapshot(out: Results, cores: Annotated[int, typer.Option(min=1)] = 1) -> None:
+    """Write the results so far to DIR/partial, without disturbing the run."""
+    from reelsift.planning import housekeeping
+    from reelsift.planning.progress import latest_run
+    from reelsift.results.funnel import funnel
+
+    print(funnel(housekeeping.snapshot(latest_run(out)[0], cores)))
+
+
+@app.command()
+def clean(
+    out: Results, dry_run: Annotated[bool, typer.Option("--dry-run", help="Only tell the size.")] = False
+) -> None:
+    """Delete the intermediates that the latest run's settings do not use. Model answers stay."""
+    from reelsift.planning.housekeeping import free_unused
+    from reelsift.planning.progress import latest_run
+
+    print(f"{'Would free' if dry_run else 'Freed'} {free_unused(latest_run(out)[0], dry_run) / 1e6:,.1f} MB")
+
+
+def main() -> None:
+    words = sys.argv[1:]
+    own = words.index("--") if "--" in words else len(words)
+    add_own_programs_to_path()
+    try:
+        app(words[:own], obj=words[own + 1 :], prog_name="reelsift")
+    except (ReelsiftError, OSError) as error:
+        sys.exit(f"{ERROR_PREFIX}{error}")

@@ -1,0 +1,109 @@
+"""From YAML and overrides to validated settings."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from reelsift.config.settings import Settings
+from reelsift.errors import ReelsiftError
+
+MAIN = ""  # The name of the configuration itself, among its experiments.
+SHARED_BY_EXPERIMENTS = ("sources", "out", "sample", "packs", "cluster", "experiments")
+MAY_HOLD_SECRETS = ("url", "api_key_env")
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as stream:
+            content = yaml.safe_load(stream)
+    except (OSError, yaml.YAMLError) as error:
+        raise ReelsiftError(f"cannot read the configuration {path}: {error}") from None
+    if not isinstance(content, dict | None):
+        raise ReelsiftError(f"the configuration {path} must hold lines of the form 'key: value'")
+    return content or {}
+
+
+def parse_assignment(text: str) -> dict[str, Any]:
+    """`a.b=1` as `{"a": {"b": 1}}`."""
+    dotted, equals, raw = text.partition("=")
+    if not equals or not dotted.strip():
+        raise ReelsiftError(f"--set takes KEY=VALUE, not '{text}'")
+    try:
+        value = yaml.safe_load(raw)
+    except yaml.YAMLError as error:
+        raise ReelsiftError(f"the value of --set {dotted} is not YAML: {error}") from None
+    for key in reversed(dotted.strip().split(".")):
+        value = {key: value}
+    return value
+
+
+def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in overrides.items():
+        both_nest = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if both_nest else value
+    return result
+
+
+def validate(config: Mapping[str, Any], where: str = "the configuration") -> Settings:
+    try:
+        return Settings.model_validate(dict(config))
+    except ValidationError as error:
+        raise ReelsiftError(f"in {where}: " + "; ".join(_explain(dict(fault)) for fault in error.errors())) from None
+
+
+def _explain(fault: dict[str, Any]) -> str:
+    key, message = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+    if key.endswith(MAY_HOLD_SECRETS):
+        expected = "http(s)://HOST[:PORT][/PATH]" if key.endswith("url") else "a variable's name"
+        return f"{key} must be {expected}; the key itself belongs in the environment"
+    if fault["type"] == "model_type":
+        message = "should hold keys of its own"
+    given = "" if isinstance(fault["input"], Mapping) else f", not {fault['input']!r}"
+    return f"{key}: {message}{given}" if key else message
+
+
+def variants(settings: Settings) -> dict[str, Settings]:
+    """The configuration and each of its experiments, by name."""
+    result = {MAIN: settings}
+    base = settings.model_dump(exclude={"experiments"})
+    for name, overrides in settings.experiments.items():
+        if not re.fullmatch(r"\w[\w.-]*", name):
+            raise ReelsiftError(f"the experiment name '{name}' may hold only letters, digits, '_', '-' and '.'")
+        result[name] = variant = validate(merged(base, overrides), f"the experiment '{name}'")
+        shared = [key for key in SHARED_BY_EXPERIMENTS if key in overrides]
+        if variant.dedup.reference != settings.dedup.reference:
+            shared.append("dedup.reference")
+        if shared:
+            raise ReelsiftError(f"the experiment '{name}' sets {shared[0]}, which all experiments share")
+    return result
+
+
+def with_absolute_paths(settings: Settings) -> Settings:
+    """Jobs may run in another directory than the one in which the paths were typed."""
+
+    def absolute(text: str) -> str:
+        is_scheme = re.match(r"[a-z][a-z0-9+]+:", text) and not Path(text).exists()
+        return text if is_scheme else str(Path(text).expanduser().absolute())
+
+    def fix(config: dict[str, Any]) -> dict[str, Any]:
+        for section, key in ("review", "model"), ("review", "models_dir"), ("embed", "model"):
+            value = (config.get(section) or {}).get(key)
+            if isinstance(value, str) and (key == "models_dir" or names_local_path(value)):
+                config[section][key] = str(Path(value).expanduser().absolute())
+        return config
+
+    config = fix(settings.model_dump())
+    config["out"] = str(Path(settings.out).expanduser().resolve())
+    config["sources"] = [absolute(source) for source in settings.sources if source.strip()]
+    config["dedup"]["reference"] = [absolute(source) for source in settings.dedup.reference if source.strip()]
+    config["experiments"] = {name: fix(overrides) for name, overrides in config["experiments"].items()}
+    return validate(config)
+
+
+def names_local_path(model: str) -> bool:
+    return model.startswith(("/", "~", ".")) or Path(model).exists()

@@ -1,0 +1,120 @@
+"""Reviewing with Ollama."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import ollama
+
+from reelsift.config.settings import Review
+from reelsift.errors import ReelsiftError
+from reelsift.gpu import holds_gpu, refuse_to_crawl
+from reelsift.models.chat import ChatReviewer, is_loopback
+from reelsift.models.question import Answer, Reply, Unreadable, parse_answer
+from reelsift.models.server import own_server
+
+
+class OllamaReviewer(ChatReviewer):
+    default_concurrency = 2  # It works on one at a time; the second is ready when the first ends.
+
+    def __init__(self, settings: Review, url: str) -> None:
+        super().__init__(settings, url)
+        # One constant set of options: a change would reload the model.
+        self._options = {
+            "temperature": 0, "seed": 0, "num_ctx": settings.context_tokens, "num_predict": settings.max_answer_tokens
+        }  # fmt: skip
+        self.identity = describe_model(settings, url)
+        if settings.starts_server and holds_gpu():
+            self._check_on_gpu()
+
+    def _check_on_gpu(self) -> None:
+        with _client(self.url, self.settings.startup_seconds) as client:
+            client.generate(self.settings.model, options=self._options)
+            if not any(model.size_vram and model.size_vram >= (model.size or 0) for model in client.ps().models):
+                refuse_to_crawl(
+                    "Ollama put some or all of the model on the CPU; it is a CPU build, or the card is too small"
+                )
+
+    def ask(self, images: list[str]) -> Reply:
+        # The package's chat() cannot send `truncate`, without which a short context drops frames in silence.
+        reply = self.post(
+            "/api/chat",
+            {
+                "model": self.settings.model,
+                "messages": [{"role": "user", "content": self.prompt, "images": images}],
+                "format": Answer.model_json_schema(),
+                "options": self._options,
+                "stream": False,
+                "think": False,
+                "truncate": False,
+            },
+        )
+        message = reply.get("message") or {}
+        if message.get("thinking") and not message.get("content"):
+            raise ReelsiftError(
+                f"{self.settings.model} only thinks and gives no answer; use its instruct build, such as "
+                "qwen3-vl:4b-instruct"
+            )
+        if reply.get("done_reason") != "stop":
+            return Unreadable(f"cut short in {message.get('content', '')[:300]!r}")
+        return parse_answer(message.get("content", ""))
+
+
+def describe_model(settings: Review, url: str) -> str:
+    """Checks that the server has the model and that it can see. Returns its digest."""
+    with _client(url, settings.timeout_seconds) as client:
+        try:
+            capabilities = client.show(settings.model).capabilities
+        except ollama.ResponseError as error:
+            if error.status_code == 404:
+                raise ReelsiftError(f"Ollama at {url} lacks the model; run: ollama pull {settings.model}") from None
+            raise
+        if capabilities and "vision" not in capabilities:
+            raise ReelsiftError(f"{settings.model} cannot see pictures; choose a vision model as review.model")
+        names = settings.model.lower(), f"{settings.model.lower()}:latest"
+        return next((m.digest or "" for m in client.list().models if (m.model or "").lower() in names), "")
+
+
+def pull_model(settings: Review) -> None:
+    models_dir(settings).mkdir(parents=True, exist_ok=True)
+    with ollama_server(settings) as url, _client(url, None) as client:
+        try:
+            client.show(settings.model)
+        except ollama.ResponseError:
+            print(f"pulling {settings.model} into {models_dir(settings)}", flush=True)
+            client.pull(settings.model)
+        describe_model(settings, url)
+
+
+def models_dir(settings: Review) -> Path:
+    return Path(settings.models_dir or os.environ.get("OLLAMA_MODELS") or Path.home() / ".ollama" / "models")
+
+
+@contextmanager
+def ollama_server(settings: Review, log: int | None = None) -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as home:
+        environment = {
+            "HOME": home,  # It writes a key there.
+            "OLLAMA_HOST": "127.0.0.1:{port}",
+            "OLLAMA_MODELS": str(models_dir(settings)),
+            "OLLAMA_NOPRUNE": "1",  # Or it would delete what another job is pulling.
+            "OLLAMA_NO_CLOUD": "1",
+            "OLLAMA_KEEP_ALIVE": "-1",
+            # Slurm sets this beside CUDA_VISIBLE_DEVICES, and Ollama then overlooks NVIDIA cards.
+            **({"ROCR_VISIBLE_DEVICES": None} if holds_gpu() else {}),
+        }
+        with own_server(["ollama", "serve"], environment, "/api/version", settings.startup_seconds, log) as url:
+            yield url
+
+
+@contextmanager
+def _client(url: str, timeout: float | None) -> Iterator[ollama.Client]:
+    try:
+        yield ollama.Client(url, timeout=timeout, trust_env=not is_loopback(url))
+    except (ConnectionError, httpx.RequestError) as error:
+        raise ReelsiftError(f"cannot reach Ollama at {url} ({type(error).__name__}); is it running?") from None
+    except ollama.ResponseError as error:
+        raise ReelsiftError(f"Ollama at {url} answered: {error.error}") from None

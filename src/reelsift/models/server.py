@@ -1,0 +1,67 @@
+"""A job's own model server: on a free loopback port, and gone when the job is."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+import httpx
+import psutil
+
+from reelsift.errors import ReelsiftError
+
+
+@contextmanager
+def own_server(
+    command: list[str], environment: Mapping[str, str | None], ready_path: str, startup_s: float, log: int | None = None
+) -> Iterator[str]:
+    """Yields its URL. `{port}` is filled in, in the command and the environment; None unsets a variable."""
+    if not shutil.which(command[0]):
+        raise ReelsiftError(
+            f"cannot start the review server: {command[0]} is not on PATH; install it or set review.url"
+        )
+    with socket.socket() as spare:
+        spare.bind(("127.0.0.1", 0))
+        port = spare.getsockname()[1]
+    variables = {name: value for name, value in os.environ.items() if name not in environment}
+    variables |= {name: value.replace("{port}", str(port)) for name, value in environment.items() if value is not None}
+    words = [word.replace("{port}", str(port)) for word in command]
+    # Leaving the block closes the pipe, and so does this process's death by any signal.
+    with subprocess.Popen(
+        [sys.executable, "-m", "reelsift.models.tether", *words],
+        stdin=subprocess.PIPE,
+        stdout=log,
+        stderr=log,
+        env=variables,
+        process_group=0,
+    ) as tether:
+        url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + startup_s
+        while not (_listens(tether.pid, port) and _answers(url + ready_path)):
+            if tether.poll() is not None:
+                raise ReelsiftError(
+                    f"{command[0]} ended with status {tether.returncode} as it started; see its log above"
+                )
+            if time.monotonic() > deadline:
+                raise ReelsiftError(f"{command[0]} was not ready on {url} in {startup_s:g} s (review.startup_seconds)")
+            time.sleep(0.1)
+        yield url
+
+
+def _listens(parent: int, port: int) -> bool:
+    """Someone else on the node may have taken the port in the meantime, and must not be sent our frames."""
+    with suppress(psutil.Error):
+        for process in psutil.Process(parent).children(recursive=True):
+            if any(c.status == psutil.CONN_LISTEN and c.laddr.port == port for c in process.net_connections("tcp")):
+                return True
+    return False
+
+
+def _answers(url: str) -> bool:
+    try:
+        return httpx.get(url, timeout=5, trust_env=False).is_success
+    except httpx.RequestError:
+        return False

@@ -1,0 +1,102 @@
+"""What a job asks of the scheduler. Sizes come from the job's inputs, and grow with each attempt."""
+
+import math
+from dataclasses import dataclass, replace
+from importlib import metadata
+
+from reelsift.planning.plan import MODEL_STAGES, Plan
+from reelsift.records import Video
+from reelsift.stages.asking import unanswered
+from reelsift.stages.handover import read_video_list
+from reelsift.storage.layout import Job
+from reelsift.storage.tables import count_rows
+
+FULL_HD = 1920 * 1080
+SLOWEST_PIXELS_PER_SECOND = 40 * FULL_HD  # A tenth of what one current core decodes.
+SECONDS_PER_CLIP = {"embed": 0.05, "builtin": 0.05, "ollama": 5, "openai": 2}
+GPU_DEDUP_CLIPS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Request:
+    threads: int = 1
+    mem_mb: int = 1000
+    minutes: float = 10
+    gpu: bool = False
+
+
+def request(plan: Plan, job: Job, attempt: int, has_inputs: bool) -> Request:
+    """Asked again when the job's inputs exist; until then it is a guess that only a dry run shows."""
+    first = _first_request(plan, job, has_inputs)
+    minutes = min(math.ceil(first.minutes) * 2 ** (attempt - 1), plan.settings.cluster.max_minutes)
+    return replace(first, mem_mb=first.mem_mb * attempt, minutes=minutes)
+
+
+def local_threads(plan: Plan, job: Job, cores: int) -> int:
+    """On one machine a job with a model takes every core, so that only one model is in memory at a time."""
+    if job.stage in MODEL_STAGES:
+        return cores if plan.fetch_job(job) else 1
+    if job.stage in ("ffprobe", "split"):
+        return max(min(cores, plan.settings.cluster.cpu_threads), cores // len(plan.packs))
+    return cores if job.stage == "dedup" else 1
+
+
+def _first_request(plan: Plan, job: Job, has_inputs: bool) -> Request:
+    cluster = plan.settings.cluster
+    if job.stage == "fetch":
+        return Request(mem_mb=2000, minutes=120)
+    if job.stage in ("download", "ffprobe"):
+        videos = plan.packs_of(job)[0].videos
+        return Request(
+            threads=min(videos, cluster.cpu_threads) if job.stage == "ffprobe" else 1, minutes=10 + videos / 60
+        )
+    if job.stage == "split":
+        probed = read_video_list(plan.layout.output(plan.needs(job)[0])) if has_inputs else []
+        return _split_request(plan, job, probed)
+    if job.stage == "score":
+        pictures = plan.layout.output(plan.needs(job)[0], "frames")
+        size_mb = pictures.stat().st_size / 1e6 if pictures.exists() else 0
+        return Request(mem_mb=1000 + int(size_mb / 4), minutes=10 + size_mb / 100)
+    clips = sum(count_rows(plan.layout.output(n)) for n in plan.needs(job) if n.stage == "score") if has_inputs else 0
+    if job.stage in MODEL_STAGES:
+        return _model_request(plan, job, clips, len(unanswered(plan, job)) if has_inputs else None)
+    if job.stage == "dedup":
+        on_gpu = clips >= GPU_DEDUP_CLIPS and _has_faiss_gpu()
+        return Request(
+            cluster.gpu_threads if on_gpu else cluster.cpu_threads, 2000 + clips // 250, 15 + clips / 3e4, on_gpu
+        )
+    return Request(mem_mb=2000 + clips // 300, minutes=10 + clips / 2e5)
+
+
+def _split_request(plan: Plan, job: Job, videos: list[Video]) -> Request:
+    on_gpu = plan.settings_of(job).split.decoder == "nvdec"
+    threads = plan.settings.cluster.gpu_threads if on_gpu else plan.settings.cluster.cpu_threads
+    areas = [(video.width or 0) * (video.height or 0) for video in videos]
+    # A header may give no length or an absurd rate; the size in bytes then stands in.
+    seconds = sum(
+        max(
+            (area + FULL_HD / 10) * min(v.fps or 30, 120) * (v.duration_s or 0) / SLOWEST_PIXELS_PER_SECOND,
+            v.size_bytes / 1e6,
+        )
+        for area, v in zip(areas, videos, strict=True)
+    )
+    per_thread_mb = 250 + 150 * max(areas, default=0) // FULL_HD + 500 * on_gpu
+    return Request(
+        threads, 1000 + threads * per_thread_mb, 10 + seconds / 60 / min(threads, max(2, len(videos))), on_gpu
+    )
+
+
+def _model_request(plan: Plan, job: Job, clips: int, questions: int | None) -> Request:
+    table_mb = 1500 + clips // 200
+    if questions == 0:
+        return Request(mem_mb=table_mb)
+    kind = "embed" if job.stage == "embed" else plan.settings_of(job).review.backend
+    minutes = 20 + (questions or 0) * SECONDS_PER_CLIP[kind] / 60
+    if plan.fetch_job(job) is None:
+        return Request(mem_mb=table_mb, minutes=minutes)
+    model_mb = 6000 if kind in ("embed", "builtin") else 24000
+    return Request(plan.settings.cluster.gpu_threads, table_mb + model_mb, minutes, gpu=True)
+
+
+def _has_faiss_gpu() -> bool:
+    return any(metadata.distributions(name="faiss-gpu"))

@@ -1,0 +1,25 @@
+"""The lines with which a run ends."""
+
+from pathlib import Path
+
+from reelsift.storage.files import read_json
+
+
+def funnel(folder: Path) -> str:
+    summary = read_json(folder / "summary.json")
+    n = summary["counts"]
+    lines = [f"{n['videos']:,} videos → {n['shots']:,} shots → {n['clips']:,} clips → {n['selected']:,} selected"]
+    others = {
+        "clips rejected": n["rejected"], "duplicates": n["duplicate"], "for a person to review": n["review"],
+        "videos failed": n["videos_failed"], "videos filtered": n["videos_filtered"],
+        "to be tried again by the next run": n["videos_to_retry"],
+    }  # fmt: skip
+    if told := [f"{what}: {count:,}" for what, count in others.items() if count]:
+        lines.append("  " + "; ".join(told))
+    if whole := summary.get("projection"):
+        lines.append(
+            f"  Projected from {whole['sampled_videos']:,} to all {whole['videos']:,} videos: {whole['selected']:,} clips "
+            f"({whole['selected_hours']:,.2f} h), {whole['cpu_hours']:,.2f} CPU hours, {whole['gpu_hours']:,.2f} GPU hours "
+            f"(model time on this hardware), {whole['disk_gb']:,.2f} GB"
+        )
+    return "\n".join([*lines, f"  Results: {folder}"])

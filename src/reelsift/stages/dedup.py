@@ -1,0 +1,99 @@
+"""dedup: removes duplicates among all the clips that are still going on."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from reelsift.dedup.groups import KEPT, find_duplicates
+from reelsift.dedup.table import COLUMNS, make_matcher
+from reelsift.errors import ReelsiftError
+from reelsift.planning import fingerprints
+from reelsift.planning.plan import Plan
+from reelsift.stages import candidates
+from reelsift.stages.embed import Vectors, as_array
+from reelsift.storage.layout import Job
+from reelsift.storage.tables import write_table
+from reelsift.verdicts.rules import GOES_ON
+
+BEST_FIRST = {"final_score": False, "width": False, "duration_s": False, "clip_id": True}  # Column: ascending.
+
+
+def dedup(plan: Plan, job: Job, threads: int) -> None:
+    removed = removals(plan, plan.experiments_of(job)[0], threads)
+    write_table(plan.layout.output(job), pa.Table.from_pandas(removed, preserve_index=False))
+
+
+def removals(plan: Plan, experiment: str, threads: int) -> pd.DataFrame:
+    """`clip_id`, `verdict`, `reason` and `duplicate_of` of the duplicates, and of the clips over `caps.selected`."""
+    settings = plan.variants[experiment]
+    clips, references = _ranked(plan, experiment)
+    original = np.full(len(clips), KEPT)
+    is_capped = np.zeros(len(clips), bool)
+    matcher = None
+    if settings.dedup.enabled and len(clips):
+        vectors = _vectors(plan, experiment, clips["frames_key"]) if settings.embed.enabled else None
+        matcher = make_matcher(clips, vectors, references, settings.dedup, threads)
+    # A clip that the cap removes cannot stand for its duplicates, so they get another turn.
+    while True:
+        if matcher:
+            original = find_duplicates(matcher, np.flatnonzero(~is_capped))
+        kept = np.flatnonzero((original == KEPT) & ~is_capped)
+        kept = kept[kept >= references]
+        over = kept[clips.iloc[kept].groupby("video_id").cumcount().to_numpy() >= (settings.caps.selected or np.inf)]
+        is_capped[over] = True
+        if not (matcher and np.isin(original, over).any()):
+            break
+        matcher = replace(matcher, copy_of=_best_copies(matcher.copy_of, is_capped))
+
+    originals = clips.iloc[original].reset_index(drop=True)
+    is_duplicate, is_reference = original >= references, (original != KEPT) & (original < references)
+    cases = [
+        (is_duplicate, "duplicate", "same footage as a better clip"),
+        (is_reference, "rejected", "matches a reference video: " + originals["source"]),
+        (is_capped, "rejected", f"over caps.selected ({settings.caps.selected})"),
+    ]
+    rows = clips[["clip_id"]].assign(duplicate_of=originals["clip_id"].where(is_duplicate))
+    return pd.concat([rows.assign(verdict=verdict, reason=reason)[which] for which, verdict, reason in cases]).astype(
+        "str"
+    )
+
+
+def _best_copies(copy_of: np.ndarray, is_capped: np.ndarray) -> np.ndarray:
+    """Where the best of some exact copies is capped, the next takes its place."""
+    clips = pd.Series(np.arange(len(copy_of)))
+    return clips.mask(is_capped).groupby(copy_of).transform("min").fillna(clips).to_numpy(int)
+
+
+def _ranked(plan: Plan, experiment: str) -> tuple[pd.DataFrame, int]:
+    """The reference clips, then the others best first; and how many are reference clips."""
+    reviewed = (candidates.reviewed_clips(plan, experiment, packs) for packs in plan.gpu_packs.values())
+    columns = list(dict.fromkeys([*COLUMNS, *BEST_FIRST]))
+    clips = pd.concat([table.loc[table["verdict"] == GOES_ON, columns] for table in reviewed])
+    clips = clips.sort_values(list(BEST_FIRST), ascending=list(BEST_FIRST.values()))[COLUMNS].assign(source="")
+    with_reference = [pack for pack in plan.packs if pack.reference]
+    if not with_reference:
+        return clips.reset_index(drop=True), 0
+    reference = candidates.measured_clips(plan, experiment, with_reference, reference=True).sort_values("clip_id")
+    return pd.concat([reference[[*COLUMNS, "source"]], clips], ignore_index=True), len(reference)
+
+
+def _vectors(plan: Plan, experiment: str, keys: pd.Series) -> Vectors:
+    """Exact copies share one journal row, and every one of them gets it."""
+    codes, distinct = pd.factorize(keys)
+    first_row = np.unique(codes, return_index=True)[1]
+    vectors: Vectors | None = None
+    is_filled = np.zeros(len(distinct), bool)
+    for packs in plan.gpu_packs.values():
+        for table in candidates.journalled(plan, fingerprints.embedder(plan.variants[experiment]), packs, ["vector"]):
+            stored, places = as_array(table["vector"]), distinct.get_indexer(table["frames_key"].to_pandas())
+            if vectors is None:
+                vectors = np.zeros((len(keys), stored.shape[1]), np.float16)
+            vectors[first_row[places[places >= 0]]] = stored[places >= 0]
+            is_filled[places[places >= 0]] = True
+    if vectors is None or not is_filled.all():
+        raise ReelsiftError("some embeddings are missing from work/journals; run again with --forcerun embed")
+    copies = np.flatnonzero(first_row[codes] != np.arange(len(keys)))
+    vectors[copies] = vectors[first_row[codes[copies]]]
+    return vectors

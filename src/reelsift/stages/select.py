@@ -1,0 +1,84 @@
+"""select: the final tables."""
+
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reelsift.measures import COLUMNS
+from reelsift.planning.plan import Plan
+from reelsift.results.spreadsheets import write_spreadsheets
+from reelsift.results.summary import summarise
+from reelsift.stages import candidates
+from reelsift.storage.files import write_json
+from reelsift.storage.layout import Job
+from reelsift.storage.scans import VIDEO_SCHEMA
+from reelsift.storage.tables import read_table, write_table
+from reelsift.verdicts.bounds import SPAN_COLUMNS, VIDEO_COLUMNS
+from reelsift.verdicts.review import ANSWER_TYPES
+
+CLIP_COLUMNS = [
+    "clip_id", "video_id", "source", *SPAN_COLUMNS, *VIDEO_COLUMNS, *COLUMNS, "rule_score", *ANSWER_TYPES,
+    "final_score", "verdict", "reason", "duplicate_of",
+]  # fmt: skip
+ORDER = ["source", "start_frame"]
+
+
+def select(plan: Plan, job: Job, threads: int) -> None:
+    experiment = plan.experiments_of(job)[0]
+    removed = read_table(plan.layout.output(plan.job("dedup", experiment))).to_pandas()
+    write_results(plan, experiment, removed, plan.layout.results(experiment))
+    write_json(plan.layout.stamp(experiment), {"settings": job.settings})
+
+
+def write_results(plan: Plan, experiment: str, removed: pd.DataFrame, folder: Path) -> None:
+    clips = candidates.all_reviewed_clips(plan, experiment).sort_values(ORDER, ignore_index=True)
+    removed = removed.set_index("clip_id").reindex(clips["clip_id"]).set_axis(clips.index)
+    clips = clips.assign(
+        verdict=removed["verdict"].fillna(clips["verdict"]),
+        reason=removed["reason"].fillna(clips["reason"]),
+        duplicate_of=removed["duplicate_of"],
+    )
+    videos = _videos(plan, experiment, clips)
+    shots = _shots(plan, experiment, videos)
+    for name, table in ("videos", videos), ("shots", shots), ("clips", clips[CLIP_COLUMNS]):
+        write_table(folder / f"{name}.parquet", pa.Table.from_pandas(table, preserve_index=False))
+    write_spreadsheets(folder, videos, clips)
+    write_json(folder / "summary.json", summarise(plan, experiment, videos, len(shots), clips), indent=2)
+
+
+def _videos(plan: Plan, experiment: str, clips: pd.DataFrame) -> pd.DataFrame:
+    rows = [vars(video) for pack in plan.packs for video in candidates.videos_of(plan, experiment, pack)]
+    whole_numbers = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+    videos = pa.Table.from_pylist(rows, VIDEO_SCHEMA).to_pandas(types_mapper=whole_numbers.get)
+    videos = videos.sort_values("source", ignore_index=True).drop(columns=["mtime_ns", "stream_index", "mirrored"])
+    for column, counted in ("clips", clips), ("selected_clips", clips[clips["verdict"] == "selected"]):
+        videos[column] = counted["video_id"].value_counts().reindex(videos["video_id"], fill_value=0).to_numpy()
+
+    shortest = plan.variants[experiment].clips.min_seconds
+    no_clip = (
+        videos["clips"]
+        .map(
+            lambda count: (
+                f"no clip: none of its {count} candidates was selected"
+                if count
+                else f"no clip: no shot lasts {shortest:g} s"
+            )
+        )
+        .astype("str")
+    )
+    with_earlier_note = no_clip.where(videos["reason"] == "", videos["reason"] + "; " + no_clip)
+    gave_none = (videos["status"] == "ok") & (videos["selected_clips"] == 0)
+    return videos.assign(reason=videos["reason"].mask(gave_none, with_earlier_note))
+
+
+def _shots(plan: Plan, experiment: str, videos: pd.DataFrame) -> pd.DataFrame:
+    tables = []
+    for pack in plan.packs:
+        scans = read_table(plan.layout.output(plan.job("split", experiment, pack.name)), ["video_id", "shots"])
+        shots = pa.Table.from_struct_array(pc.list_flatten(scans["shots"]).combine_chunks()).to_pandas()
+        shots["video_id"] = scans["video_id"].take(pc.list_parent_indices(scans["shots"])).to_pandas()
+        tables.append(shots[~shots["video_id"].isin(pack.retired)])
+    readable = videos.loc[videos["status"] == "ok", ["video_id", "source"]]
+    return readable.merge(pd.concat(tables)).sort_values(ORDER, ignore_index=True)

@@ -1,0 +1,64 @@
+"""Where everything lies in a results folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+TABLES = (
+    "selected_clips.csv", "review_required.csv", "failed_videos.csv", "videos.parquet", "shots.parquet",
+    "clips.parquet", "summary.json",
+)  # fmt: skip
+ENDINGS = {"split": "parquet", "score": "parquet", "dedup": "parquet"}
+
+
+@dataclass(frozen=True)
+class Job:
+    stage: str
+    settings: str  # The fingerprint of all that the result depends on.
+    video: str  # The name of a pack, or of the experiment for the stages that run once.
+
+
+@dataclass(frozen=True)
+class Layout:
+    out: Path
+
+    @property
+    def work(self) -> Path:
+        return self.out / "work"
+
+    @property
+    def logs(self) -> Path:
+        return self.out / "logs"
+
+    @property
+    def catalog(self) -> Path:
+        return self.work / "catalog"
+
+    @property
+    def plans(self) -> Path:
+        return self.work / "plans"
+
+    @property
+    def latest_run(self) -> Path:
+        return self.work / "latest.json"
+
+    def output(self, job: Job, ending: str | None = None) -> Path:
+        """With `ending`: another file of the same job."""
+        return self.work / job.stage / job.settings / f"{job.video}.{ending or ENDINGS.get(job.stage, 'json')}"
+
+    def journal(self, model: str, pack: str) -> Path:
+        return self.work / "journals" / model / pack
+
+    def results(self, experiment: str) -> Path:
+        return self.out / "experiments" / experiment if experiment else self.out
+
+    def stamp(self, experiment: str) -> Path:
+        """Says which settings an experiment's tables were made with."""
+        return Layout(self.work / "published").results(experiment) / "stamp.json"
+
+    @property
+    def snapshot(self) -> Path:
+        return self.out / "partial"
+
+    @property
+    def own_folders(self) -> list[Path]:
+        return [self.work, self.logs, self.snapshot, self.out / "experiments"]

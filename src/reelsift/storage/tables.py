@@ -1,0 +1,39 @@
+"""Versioned Parquet tables."""
+
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from reelsift.storage.files import FORMAT_VERSION, atomic, check_version
+
+VERSION_KEY = b"reelsift_format_version"
+
+
+def stamped(schema: pa.Schema) -> pa.Schema:
+    return schema.with_metadata({**(schema.metadata or {}), VERSION_KEY: str(FORMAT_VERSION)})
+
+
+def check_stamp(schema: pa.Schema, path: Path) -> None:
+    check_version(int(schema.metadata[VERSION_KEY]), path)
+
+
+def write_table(path: Path, table: pa.Table) -> None:
+    with atomic(path) as draft:
+        pq.write_table(table.replace_schema_metadata(stamped(table.schema).metadata), draft, compression="zstd")
+
+
+def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
+    with pq.ParquetFile(path) as file:
+        check_stamp(file.schema_arrow, path)
+        return file.read(columns, use_threads=False)
+
+
+def count_rows(path: Path) -> int:
+    return pq.read_metadata(path).num_rows
+
+
+def printable(value: Any) -> Any:
+    """File names need not be UTF-8, but a table's text has to be."""
+    return value.encode(errors="surrogateescape").decode(errors="backslashreplace") if isinstance(value, str) else value

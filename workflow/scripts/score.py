@@ -1,0 +1,4 @@
+from reelsift.stages.entry import run_job
+from reelsift.stages.score import score
+
+run_job("score", score)
