@@ -68,7 +68,7 @@ def _frames(video: Labelled) -> np.ndarray:
             size = _fitted(container.streams.video[0].width, container.streams.video[0].height, SHOT_PIXELS)
             frames = np.stack(
                 [
-                    frame.to_ndarray(width=size[0], height=size[1], format="bgr24", interpolation="AREA")
+                    frame.to_ndarray(width=size[0], height=size[1], format="bgr24", interpolation="AREA", threads=1)
                     for packet in container.demux(video=0)
                     for frame in packet.decode()
                 ]

@@ -60,11 +60,11 @@ class Network(nn.Module):
     def forward(self, signals: torch.Tensor) -> torch.Tensor:
         state = self.entry(signals)
         for wide, mix in zip(self.wide, self.mix, strict=True):
-            state = state + mix(wide(state).relu())
+            state = state + mix(nn.functional.dropout1d(wide(state).relu(), 0.15, self.training))
         return self.exit(state)
 
 
-def train(edited_set: Path, iterations: int = 14000, out: Path = WEIGHTS) -> None:
+def train(edited_set: Path, iterations: int = 6000, out: Path = WEIGHTS) -> None:
     labels = json.loads((edited_set / "transitions.json").read_text())
     with multiprocessing.get_context("fork").Pool() as pool:
         examples = pool.map(example, [(edited_set / name, label) for name, label in labels.items()], chunksize=4)
@@ -74,14 +74,16 @@ def train(edited_set: Path, iterations: int = 14000, out: Path = WEIGHTS) -> Non
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
     network = Network(len(mean))
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.2)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=iterations, pct_start=0.08)
+    noise = torch.randn(1024, len(mean), WINDOW_STEPS)  # Drawing it afresh would take as long as the step.
     running = 0.0
     for iteration in range(iterations):
         batch = np.stack([_window(rng, examples[i]) for i in rng.integers(len(examples), size=BATCH)], dtype=np.float32)
         signals = torch.from_numpy(((batch[..., :-2] - mean) / deviation).clip(-CLIP, CLIP)).transpose(1, 2)
         # Real footage differs from the edited set: no signal may be trusted to its last digit.
-        signals = signals + 0.06 * torch.randn(BATCH, len(mean), 1)
+        signals = signals + 0.1 * torch.randn(BATCH, len(mean), 1) + 0.06 * noise[torch.randperm(len(noise))[:BATCH]]
+        signals = signals * (torch.rand(BATCH, len(mean), 1) > 0.04)
         targets = torch.from_numpy(batch[..., -2:]).transpose(1, 2)
         losses = nn.functional.binary_cross_entropy_with_logits(network(signals), targets, reduction="none")
         loss = 3 * losses[:, 0].mean() + losses[:, 1].mean()

@@ -97,7 +97,7 @@ class Reject(Section):
     dark: float | None = Field(20, description="Reject when `brightness` is below this; `null` turns a check off.")
     blown_out: float | None = Field(235, description="Reject when `brightness` is above this.")
     blank: float | None = Field(8, description="Reject when `contrast` is below this.")
-    blurred: float | None = Field(20, description="Reject when `sharpness` is below this.")
+    blurred: float | None = Field(15, description="Reject when `sharpness` is below this.")
     static: float | None = Field(0.15, description="Reject when `frame_difference` is below this.")
     shaking: float | None = Field(12, description="Reject when `shake` is above this.")
 

@@ -42,6 +42,11 @@ def _merge(matcher: Matcher, clips: Indices, original: Indices) -> None:
         pairs = pairs[pairs[:, 1] >= matcher.references]
         matches = pairs[matcher.confirm(pairs)]
         _keep_best(matches, original)
+        # A clip whose match was removed is likely to match the clip that removed it.
+        bridged = np.where(original[matches] == KEPT, matches, original[matches])[(original[matches] == KEPT).sum(axis=1) == 1]
+        bridged = _distinct(bridged, len(original))
+        bridged = bridged[(bridged[:, 0] != bridged[:, 1]) & (bridged[:, 1] >= matcher.references)]
+        _keep_best(bridged[matcher.confirm(bridged)], original)
         # Those who saw a crowd that has since thinned, and those whom they saw.
         is_crowded, is_matched = np.zeros((2, len(original)), bool)
         is_crowded[np.concatenate([crowded for _, crowded in found])] = True

@@ -12,6 +12,7 @@ from reelsift.measures.bars import Box, crop, picture_box
 from reelsift.records import Image, Motion
 
 WORKING_PIXELS = 256 * 144
+REC_709 = np.array([[0.0722, 0.7152, 0.2126]])  # BGR
 
 
 @dataclass
@@ -30,9 +31,10 @@ class ClipView:
         height, width = pictures[0].shape[:2]
         scale = math.sqrt(WORKING_PIXELS / (width * height))
         size = max(3, round(width * scale)), max(3, round(height * scale))
-        method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-        luma = np.array([[0.0722, 0.7152, 0.2126]])
-        return [np.asarray(cv2.resize(cv2.transform(p, luma), size, interpolation=method), np.uint8) for p in pictures]
+        # Shrinking by area blurs more at some ratios than at others; a Gaussian of a set width does not.
+        blur = math.sqrt(max((0.45 / scale) ** 2 - 1 / 12, 0.01))
+        greys = (cv2.GaussianBlur(cv2.transform(picture, REC_709), (0, 0), blur) for picture in pictures)
+        return [np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_CUBIC), np.uint8) for grey in greys]
 
 
 @dataclass(frozen=True)

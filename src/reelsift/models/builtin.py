@@ -15,12 +15,17 @@ DESCRIPTIONS = {
         "a dark scene at night", "a black and white film still", "a sports broadcast", "a performance on a stage",
         "a photo of food", "a photo of buildings", "a blurry action scene", "a movie scene with subtitles",
         "a photo of the sky or of water", "a photo of a machine", "a scene from a video game",
+        "a 3d animated character outdoors", "a cartoon animal", "a 3d rendered landscape", "a still from a pixar film",
+        "a photo of everyday objects", "a tabletop with things on it", "a photo of a toy", "a photo of a product",
+        "a road seen from above", "a parking lot with cars", "a video frame of a real scene", "a kitchen",
+        "a person in front of a plain wall", "a fight scene", "an underwater scene", "a photo of bottles",
     ],
     "a blank picture": ["a completely black image", "a blank white image", "a plain solid colour background"],
     "noise": ["tv static noise", "random colourful pixel noise"],
     "a title card": [
         "a title card with text on a plain background", "white text on a black background",
         "black text on a white background", "a logo on a plain background", "a silent film intertitle",
+        "a chapter title written on an empty page",
     ],
     "credits": ["movie end credits, a list of names", "scrolling credits text"],
     "a slide": [
@@ -32,7 +37,10 @@ DESCRIPTIONS = {
 PROMPTS = [prompt for prompts in DESCRIPTIONS.values() for prompt in prompts]
 KINDS = np.array([kind for kind, prompts in DESCRIPTIONS.items() for _ in prompts])
 
-CLEAR_LEAD = 0.02  # In cosine, of the best description of one side over the best of the other.
+# In cosine, of the best description of a scene over the best of anything else. Text and noise trail by 0.02 or more,
+# while plain real scenes only just lead.
+EVEN_LEAD = -0.005
+CLEAR_LEAD = 0.015
 SAME_SCENE = 0.6  # Frames of unrelated videos lie between 0.4 and 0.75; of one shot, rarely below 0.7.
 FROZEN = 0.9995
 
@@ -42,7 +50,7 @@ def judge(frames: NDArray[np.floating], prompts: NDArray[np.float32]) -> Answer:
     frames = frames.astype(np.float32)
     similarity = frames @ prompts.T
     leads = similarity[:, KINDS == SCENE].max(axis=1) - similarity[:, KINDS != SCENE].max(axis=1)
-    lead = float(np.sort(leads)[1])  # One odd frame, such as a flash, is forgiven.
+    lead = float(np.sort(leads)[1]) - EVEN_LEAD  # One odd frame, such as a flash, is forgiven.
     confidence = round(0.5 + 0.5 * min(1, abs(lead) / CLEAR_LEAD), 2)
     if lead < 0:
         kind = KINDS[similarity[leads.argmin()].argmax()]

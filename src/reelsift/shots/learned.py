@@ -11,6 +11,7 @@ from reelsift.shots.steps import Steps
 SURE_CUT = 0.5
 SURE_GRADUAL = 0.7  # A transition has to reach this somewhere,
 FAINT_GRADUAL = 0.15  # and then lasts as long as it stays above this: its faint ends spoil a clip too.
+LONGEST_FLASH_S = 0.25
 
 
 class LearnedDetector:
@@ -32,6 +33,11 @@ class LearnedDetector:
             in_transition[start:end] = np.any(gradual[start:end][~flat[start:end]] > SURE_GRADUAL)
         # A transition of two or three frames is half cut and half dissolve to the network.
         is_cut = cut + gradual * (cut > 0.2) > SURE_CUT
+
+        times = self._steps.times
+        for start, end in _runs(flat):
+            if start == 0 or end == len(flat) or times[end] - times[start] > LONGEST_FLASH_S:
+                is_cut[start] = is_cut[end % len(flat)] = True
 
         positions, changes = self._steps.positions, np.asarray(self._steps.changes)
 

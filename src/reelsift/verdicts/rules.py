@@ -34,7 +34,7 @@ def rule_score(clips: pd.DataFrame, settings: Settings) -> pd.Series:
     farthest = max(lengths.max_seconds - lengths.target_seconds, lengths.target_seconds - lengths.min_seconds, 1)
     parts = {
         "brightness": np.interp(clips["brightness"], [10, 70, 180, 245], [0, 1, 1, 0]),
-        "sharpness": np.interp(np.log1p(clips["sharpness"]), np.log1p([10, 2000]), [0, 1]),
+        "sharpness": np.interp(np.log1p(clips["sharpness"]), np.log1p([8, 1200]), [0, 1]),
         "motion": np.interp(np.log1p(clips["frame_difference"].fillna(0)), np.log1p([0, 3]), [0, 1]),
         "information": np.interp(clips["contrast"], [5, 50], [0, 1]),
         "length": (1 - (clips["duration_s"] - lengths.target_seconds).abs() / farthest).clip(0, 1),

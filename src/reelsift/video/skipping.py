@@ -28,8 +28,10 @@ def mark_skippable(packets: Iterable["av.Packet[VideoStream]"]) -> Iterator[tupl
     """Each packet, and whether the decoder may drop it should it be a non-reference frame."""
     hints = _SizeHints()
     held: deque[tuple[av.Packet[VideoStream], bool]] = deque()
-    for count, packet in enumerate(packets):
-        held.append((packet, hints.is_unremarkable(packet) and count >= EDGE_PACKETS))
+    shown = 0
+    for packet in packets:
+        shown += not packet.is_discard
+        held.append((packet, hints.is_unremarkable(packet) and shown > EDGE_PACKETS))
         if len(held) > EDGE_PACKETS:
             yield held.popleft()
     for packet, _ in held:

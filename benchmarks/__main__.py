@@ -1,0 +1,38 @@
+"""Runs the benchmarks and writes their tables into docs/performance.md: python -m benchmarks FOOTAGE [NAME]..."""
+
+import re
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks import dedup_scale, duplicates, embedding, orchestration, shots, speed
+from reelsift.cli.bundled import add_own_programs_to_path
+
+PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
+BENCHMARKS = {
+    "shots": shots.run,
+    "speed": speed.run,
+    "cores": speed.two_cores,
+    "memory": speed.memory,
+    "embedding": embedding.run,
+    "duplicates": duplicates.run,
+    "dedup-scale": dedup_scale.run,
+    "planning": orchestration.planning,
+    "runs": orchestration.real_runs,
+}
+
+
+def main(footage: Path, names: Annotated[list[str] | None, typer.Argument(help=", ".join(BENCHMARKS))] = None) -> None:
+    add_own_programs_to_path()
+    for name, benchmark in [(name, BENCHMARKS[name]) for name in names or BENCHMARKS]:
+        with tempfile.TemporaryDirectory() as work:
+            figures = benchmark(footage.resolve(), Path(work))
+        print(f"{name}\n{figures}", flush=True)
+        before, after = re.split(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", PAGE.read_text())
+        PAGE.write_text(f"{before}\n{figures}\n{after}")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,95 @@
+"""Real Ollama and llama.cpp servers. Their tiny models answer but cannot judge."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from reelsift import gpu
+from reelsift.errors import ReelsiftError
+from tests.support.runs import read, run_stages, summary, unavailable
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("servers")]
+
+ANY_ANSWER = {"min_score": 0, "min_confidence": 0}
+
+
+@pytest.fixture
+def review(ollama_sandbox):
+    return {
+        "backend": "ollama",
+        "url": ollama_sandbox["OLLAMA_HOST"],
+        "model": "random-qwen3-vl:instruct",
+        **ANY_ANSWER,
+    }
+
+
+@pytest.fixture
+def own_server(review, ollama_sandbox):
+    return {**review, "url": None, "models_dir": ollama_sandbox["OLLAMA_MODELS"]}
+
+
+def test_six_frames_go_through_ollamas_qwen3_vl(tmp_path, demo, review):
+    run_stages([demo["bigbuckbunny"]], tmp_path, review=review)
+    assert read(tmp_path)[["verdict", "review_accepted"]].values.tolist() == [["selected", True]]
+    assert len(summary(tmp_path)["provenance"]["models"]["review"][0]) == 64
+
+
+def test_a_real_vision_model_answers_about_a_sheet(tmp_path, demo, review):
+    run_stages([demo["bigbuckbunny"]], tmp_path, review={**review, "model": "smolvlm2:256m", "images": "sheet"})
+    assert len(read(tmp_path)["review_reason"][0]) > 10
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"context_tokens": 700}, "do not fit the model's context"),
+        ({"model": "random-qwen3-vl:thinking"}, "instruct build"),
+        ({"model": "absent"}, "ollama pull absent"),
+    ],
+)
+def test_traps_stop_the_job_with_their_mend(tmp_path, demo, review, change, message):
+    with pytest.raises(ReelsiftError, match=message):
+        run_stages([demo["bigbuckbunny"]], tmp_path, review={**review, **change})
+
+
+def test_a_job_starts_and_stops_its_own_ollama(tmp_path, demo, own_server):
+    run_stages([demo["carphone_pristine"]], tmp_path, review=own_server)
+    assert read(tmp_path)["verdict"].tolist() == ["selected"]
+    assert psutil.Process().children(recursive=True) == []
+
+
+def test_ollama_on_the_cpu_fails_a_job_that_holds_a_gpu(tmp_path, demo, own_server, monkeypatch):
+    monkeypatch.setattr(gpu, "NVIDIA_DRIVER", Path(os.devnull))
+    monkeypatch.setenv("SLURM_JOB_ID", "1")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "99")
+    with pytest.raises(ReelsiftError, match="holds a GPU but cannot use it: Ollama"):
+        run_stages([demo["carphone_pristine"]], tmp_path, review=own_server)
+
+
+def test_a_job_starts_and_stops_llama_cpp(tmp_path, demo, ollama_sandbox):
+    program = shutil.which("llama-server", path=f"{os.environ['PATH']}:{Path(sys.prefix, 'llama.cpp/bin')}")
+    if not program:
+        unavailable("llama.cpp is not installed")
+    files = Path(ollama_sandbox["OLLAMA_SANDBOX_GGUF"])
+    command = [
+        program,
+        "-m",
+        "{model_path}",
+        "--mmproj",
+        str(files / "mmproj.gguf"),
+        "--host",
+        "127.0.0.1",
+        "--port",
+        "{port}",
+        "--chat-template",
+        "smolvlm",
+        "--no-jinja",
+    ]
+    review = {"backend": "openai", "model": str(files / "model.gguf"), "server_command": command, "images": "sheet"}
+    run_stages([demo["bigbuckbunny"]], tmp_path, review=review)
+    assert len(read(tmp_path)["review_reason"][0]) > 10
+    assert psutil.Process().children(recursive=True) == []

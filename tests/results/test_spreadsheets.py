@@ -1,0 +1,34 @@
+import pandas as pd
+import pytest
+
+from reelsift.results.episodes import episode_label
+from reelsift.results.spreadsheets import timecode
+from tests.support.runs import run_stages
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("Show.S01E12.mkv", "E12"), ("Episode 7.mp4", "E07"), ("show_ep103.mp4", "E103"), ("动画 第十二集.mp4", "E12"),
+        ("第一百零五话.mp4", "E105"), ("第 3 集.mp4", "E03"), ("take12.mp4", ""), ("e3b0c442.mp4", ""),
+    ],
+)  # fmt: skip
+def test_episodes(name, label):
+    assert episode_label(f"/Episode 99/{name}") == label
+
+
+def test_timecodes_carry_when_rounded():
+    assert timecode(pd.Series([192.4, 59.9996, 360_000])).tolist() == ["00:03:12.400", "00:01:00.000", "100:00:00.000"]
+
+
+def test_the_table_for_people(tmp_path, videos):
+    (videos / "bikes.mp4").rename(videos / "a 第十二集.mp4")
+    run_stages([videos], tmp_path)
+    assert (tmp_path / "selected_clips.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    row = pd.read_csv(tmp_path / "selected_clips.csv").iloc[0]
+    assert row[["episode_or_part", "start_time", "end_time", "duration"]].tolist() == [
+        "E12-P01",
+        "00:00:03.040",
+        "00:00:05.480",
+        "00:00:02.440",
+    ]

@@ -1,0 +1,80 @@
+"""A scripted server on loopback that speaks both Ollama's and OpenAI's chat protocol."""
+
+import json
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+GOOD = {"accepted": True, "confidence": 0.9, "score": 85, "reason": "fine"}
+
+
+@dataclass
+class Failure:
+    status: int
+    text: str = "busy"
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class CutShort:
+    text: str
+
+
+class ChatServer(ThreadingHTTPServer):
+    """`script(number)` gives the reply to each question: an answer, raw text, a CutShort or a Failure."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.script = lambda number: GOOD
+        self.questions, self.authorisations = [], []
+        self.lock = threading.Lock()
+
+    def settings(self, backend="openai", **review):
+        url = self.url + ("/v1" if backend == "openai" else "")
+        return {"backend": backend, "url": url, "model": "scripted", "concurrency": 1, "attempts": 1, **review}
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, *_):
+        """Clients that are killed hang up."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._send({"models": [{"model": "scripted:latest", "digest": "abc123"}], "data": [{"id": "scripted"}]})
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path == "/api/show":
+            return self._send({"capabilities": ["completion", "vision"], "model_info": {}})
+        with self.server.lock:
+            number = len(self.server.questions)
+            self.server.questions.append(body)
+            self.server.authorisations.append(self.headers["Authorization"])
+        reply = self.server.script(number)
+        if isinstance(reply, Failure):
+            return self._send({"error": reply.text}, reply.status, reply.headers)
+        why = "length" if isinstance(reply, CutShort) else "stop"
+        content = json.dumps(reply) if isinstance(reply, dict) else getattr(reply, "text", reply)
+        message = {"role": "assistant", "content": content}
+        if self.path == "/api/chat":
+            return self._send({"message": message, "done": True, "done_reason": why})
+        return self._send({"choices": [{"message": message, "finish_reason": why}]})
+
+    def _send(self, content, status=200, headers=None):
+        data = json.dumps(content).encode()
+        self.send_response(status)
+        for name, value in {"Content-Length": len(data), "Content-Type": "application/json", **(headers or {})}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,53 @@
+"""Making test videos, and scanning one without the workflow."""
+
+import io
+import shlex
+import subprocess
+from dataclasses import dataclass
+
+import numpy as np
+
+from reelsift.config.load import validate
+from reelsift.measures import measure_clip
+from reelsift.measures.measure import ClipView
+from reelsift.records import Video
+from reelsift.video.pictures import decode_jpeg
+from reelsift.video.probe import probe
+from reelsift.video.scan import scan
+
+
+def ffmpeg(arguments, output, *inputs):
+    sources = [word for path in inputs for word in ("-i", str(path))]
+    subprocess.run(["ffmpeg", "-v", "error", "-nostdin", "-y", *sources, *shlex.split(arguments), output], check=True)
+    return output
+
+
+@dataclass
+class Scanned:
+    video: Video
+    shots: list
+    clips: list
+    stills: list[list[np.ndarray]]
+
+    @property
+    def shot_spans(self):
+        return [(shot.start_frame, shot.end_frame) for shot in self.shots]
+
+    @property
+    def clip_spans(self):
+        return [(clip.start_frame, clip.end_frame) for clip in self.clips]
+
+    def measures(self, index=0):
+        clip = self.clips[index]
+        return {"duration_s": clip.end_s - clip.start_s, **measure_clip(ClipView(self.stills[index], clip.motion))}
+
+
+def scanned(path, threads=1, **config):
+    pictures = io.BytesIO()
+    result = scan(probe(Video("v", str(path), 0, 0), 60), validate(config), pictures, threads)
+    pictures.seek(0)
+    stills = []
+    for clip in result.clips:
+        stills.append([decode_jpeg(pictures.read(size)) for size in clip.still_sizes])
+        pictures.read(clip.strip_size)
+    return Scanned(result.video, result.shots, result.clips, stills)

@@ -1,0 +1,99 @@
+"""Running reelsift as users do, or its stages in this process where Snakemake is not what is tested."""
+
+import importlib
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from reelsift.config.load import merged, validate, with_absolute_paths
+from reelsift.planning.plan import MODEL_STAGES
+from reelsift.planning.prepare import make_plan
+from reelsift.planning.progress import STAGES
+from reelsift.planning.start import start_run
+
+REPOSITORY = Path(__file__).parents[2]
+PROGRAMS = Path(sys.executable).parent
+NO_MODELS = {"review": {"backend": "none"}, "embed": {"enabled": False}}
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def configuration(sources, out, **config):
+    return merged(NO_MODELS, {"sources": [str(source) for source in sources], "out": str(out), **config})
+
+
+def config_file(path, sources, out, **config):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(yaml.safe_dump(configuration(sources, out, **config)))
+    return path
+
+
+def start(program, *words, cwd, **options):
+    command = [PROGRAMS / program, *map(str, words)]
+    return subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+
+
+def finish(process, succeeds=True):
+    said = process.communicate(timeout=900)[0]
+    assert (process.returncode == 0) == succeeds, said
+    return said
+
+
+def call(program, *words, cwd, succeeds=True, **options):
+    return finish(start(program, *words, cwd=cwd, **options), succeeds)
+
+
+def run_stages(sources, out, stages=STAGES, **config):
+    """Returns the jobs that had to run."""
+    plan, appended = make_plan(with_absolute_paths(validate(configuration(sources, out, **config))), on_cluster=False)
+    start_run(plan, appended)
+    ran = []
+    for stage in stages:
+        for job in plan.jobs(stage):
+            done = plan.layout.stamp(plan.experiments_of(job)[0]) if stage == "select" else plan.layout.output(job)
+            if done.exists() and not set(plan.needs(job)) & set(ran):
+                continue
+            if stage in MODEL_STAGES and (fetch := plan.fetch_job(job)):
+                _stage("fetch")(plan, fetch, 1)
+            _stage(stage)(plan, job, 1)
+            ran.append(job)
+    return ran
+
+
+def _stage(name):
+    return getattr(importlib.import_module(f"reelsift.stages.{name}"), name)
+
+
+def read(out, name="clips"):
+    return pd.read_parquet(Path(out) / f"{name}.parquet")
+
+
+def summary(out):
+    return json.loads((Path(out) / "summary.json").read_text())
+
+
+def assert_same_results(out, other):
+    for name in ("videos", "shots", "clips"):
+        pd.testing.assert_frame_equal(read(out, name), read(other, name))
+
+
+def written(out, *stages):
+    """When each of these stages' files was written."""
+    return {path: path.stat().st_mtime_ns for stage in stages for path in (out / "work" / stage).glob("*/*.*")}
+
+
+def wait_until(condition, seconds=400):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+    return result

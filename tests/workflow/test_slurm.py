@@ -1,0 +1,150 @@
+"""`snakemake --profile slurm` on a real Slurm with one node."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.chat_server import GOOD
+from tests.support.runs import (
+    REPOSITORY, assert_same_results, call, config_file, finish, run_stages, start, unavailable, wait_until,
+)  # fmt: skip
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("slurm")]
+
+SNAKEMAKE = "snakemake", "--profile", "slurm", "--slurm-init-seconds-before-status-checks", 1
+CPU_STAGES = ["download", "ffprobe", "split", "score"]
+
+
+@pytest.fixture(scope="module")
+def slurm():
+    if not shutil.which("slurmctld", path="/usr/sbin") or os.geteuid():
+        unavailable("Slurm is not installed, or there is no root to start it with")
+    script = REPOSITORY / "scripts" / "slurm-sandbox"
+    with tempfile.TemporaryDirectory() as state, pytest.MonkeyPatch.context() as patch:
+        Path(state).chmod(0o755)
+        patch.setenv("SLURM_SANDBOX_DIR", f"{state}/slurm")
+        if subprocess.run([script, "up"]).returncode:
+            unavailable("Slurm cannot start here")
+        patch.setenv("SLURM_CONF", f"{state}/slurm/slurm.conf")
+        patch.setenv("PATH", f"{state}/slurm/bin", prepend=os.pathsep)
+        yield
+        subprocess.run([script, "down"], check=True)
+
+
+@pytest.fixture
+def project(slurm, tmp_path):
+    call("reelsift", "init", "project", cwd=tmp_path)
+    return tmp_path / "project"
+
+
+def configure(project, videos, **settings):
+    config_file(project / "config/config.yaml", [videos], "results", **settings)
+
+
+def slurm_says(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+
+def records(project):
+    """Slurm's own record of each of the project's jobs, with its rule."""
+    jobs = [
+        dict(word.partition("=")[::2] for word in line.split())
+        for line in slurm_says("scontrol", "-o", "show", "job").splitlines()
+    ]
+    return [(job["Comment"].split("_")[1], job) for job in jobs if job.get("WorkDir") == str(project)]
+
+
+def test_the_whole_workflow_with_a_private_ollama_that_dies_once(project, videos, tmp_path, ollama_sandbox):
+    review = {
+        "backend": "ollama",
+        "model": "random-qwen3-vl:instruct",
+        "models_dir": ollama_sandbox["OLLAMA_MODELS"],
+        "min_score": 0,
+        "min_confidence": 0,
+        "attempts": 2,
+        "concurrency": 1,
+    }
+    settings = {"review": review, "embed": {"enabled": True}}
+    configure(project, videos, **settings, cluster={"account": "lab", "gpu_type": "fake", "gpu_threads": 2})
+    assert "fault" not in call("reelsift", "doctor", cwd=project)
+    run = start(*SNAKEMAKE, cwd=project)
+    wait_until(lambda: records(project))
+    (project / "config/config.yaml").write_text("broken: [")
+
+    wait_until(lambda: any(project.glob("results/work/journals/review-*/*/*")))
+    job = next(
+        p
+        for p in psutil.process_iter(["cmdline"])
+        if "-P" in p.info["cmdline"] and str(project) in " ".join(p.info["cmdline"])
+    )
+    next(
+        child
+        for child in job.children(recursive=True)
+        if child.cmdline()[-2:] == ["ollama", "serve"] and child.name() == "ollama"
+    ).kill()
+    finish(run)
+
+    jobs = records(project)
+    assert [(rule, job["Partition"], job.get("TresPerJob"), job["JobState"]) for rule, job in jobs] == [
+        *((rule, "cpu", None, "COMPLETED") for rule in ("ffprobe", "split", "score")),
+        ("review", "gpu", "gres:gpu:fake:1", "FAILED"),
+        *((rule, "gpu", "gres:gpu:fake:1", "COMPLETED") for rule in ("review", "embed")),
+        *((rule, "cpu", None, "COMPLETED") for rule in ("dedup", "select")),
+    ]
+    assert {job["Account"] for _, job in jobs} == {"lab"}
+    assert jobs[4][1]["TimeLimit"] > jobs[3][1]["TimeLimit"]
+    run_stages([videos], tmp_path / "local", **settings)
+    assert_same_results(project / "results", tmp_path / "local")
+
+
+def test_scancel_requeue_and_a_killed_driver_in_the_middle_of_review(project, videos, tmp_path, chat_server):
+    held = {1: threading.Event(), 3: threading.Event(), 5: threading.Event()}
+    chat_server.script = lambda number: (number in held and held[number].wait(600), GOOD)[1]
+    settings = {"review": chat_server.settings()}
+    run_stages([videos], project / "results", stages=CPU_STAGES, **settings)
+    configure(project, videos, **settings)
+
+    def review_job_at(question):
+        wait_until(lambda: len(chat_server.questions) > question)
+        return records(project)[-1][1]["JobId"]
+
+    try:
+        run = start(*SNAKEMAKE, "--retries", 0, cwd=project)
+        slurm_says("scancel", review_job_at(1))
+        finish(run, succeeds=False)
+
+        run = start(*SNAKEMAKE, cwd=project)
+        slurm_says("scontrol", "requeue", number := review_job_at(3))
+        wait_until(lambda: slurm_says("squeue", "-h", "-j", number, "-o", "%T") == "PENDING")
+        slurm_says("scontrol", "update", f"JobId={number}", "StartTime=now")
+        review_job_at(5)
+        run.send_signal(signal.SIGKILL)
+        finish(run, succeeds=False)
+
+        run = start(*SNAKEMAKE, cwd=project)
+        assert f"scancel {number}" in next(line for line in run.stdout if line.startswith("Waiting"))
+    finally:
+        for event in held.values():
+            event.set()
+    finish(run)
+    assert len(chat_server.questions) == 5 + 2  # The two that were in flight when their job ended.
+    assert {job["Partition"] for _, job in records(project)} == {"cpu"}
+    run_stages([videos], tmp_path / "calm", **settings)
+    assert_same_results(project / "results", tmp_path / "calm")
+
+
+def test_doctor_finds_what_is_missing_before_any_job(project, videos):
+    review = {"backend": "openai", "server_command": ["absent-server", "{port}"]}
+    cluster = {"cpu_partition": "batch", "gpu_type": "a100", "account": "nobody"}
+    configure(project, videos / "absent", review=review, cluster=cluster, embed={"enabled": True, "model": "./absent"})
+    said = call("reelsift", "doctor", cwd=project, succeeds=False)
+    faults = [line[6:].partition(":")[0] for line in said.splitlines() if line.startswith("fault")]
+    assert faults == ["configuration", "model", "absent-server", "cpu_partition", "GPU type", "account"]
+    assert "one of cpu, gpu" in said
