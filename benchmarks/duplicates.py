@@ -17,7 +17,7 @@ from reelsift.stages.embed import as_array
 from training.footage import CACHE, labelled_videos
 
 CAPTION = "drawtext=text='And then nobody said a word':fontcolor=white:borderw=2:fontsize=h/14:x=(w-tw)/2:y=h*0.88"
-LOGO = "drawbox=x=iw*0.84:y=ih*0.05:w=iw*0.12:h=ih*0.12:c=red:t=fill,drawtext=text=TV:fontcolor=white:fontsize=h/10:x=w*0.86:y=h*0.07"  # noqa: E501
+LOGO = "drawbox=x=iw*0.84:y=ih*0.05:w=iw*0.12:h=ih*0.12:c=red:t=fill,drawtext=text=TV:fontcolor=white:fontsize=h/10:x=w*0.86:y=h*0.07"
 COPIES = {
     "re-encoded": ("null", 32), "rescaled": ("scale=iw/2:-2", 26), "cropped to 80%": ("crop=iw*0.8:ih*0.8", 23),
     "letterboxed": ("pad=iw:ih*1.34:0:(oh-ih)/2", 23), "flipped": ("hflip", 23), "subtitled": (CAPTION, 23),

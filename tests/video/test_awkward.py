@@ -24,9 +24,7 @@ def test_every_awkward_file_gives_its_frames_and_displayed_size(shared, tmp_path
             assert (video.status, video.frames, video.width, video.height) == right, row["file"]
             assert "damaged" not in video.reason and "cut off" not in video.reason
     assert videos.loc[str(shared / "awkward/hlg10_audio_first.mp4"), "hdr"] == "hlg"
-    assert videos.loc[str(shared / "awkward/mpeg1_wrong_duration.mpg"), "duration_s"] == pytest.approx(
-        19 / 15, abs=0.1
-    )
+    assert videos.loc[str(shared / "awkward/mpeg1_wrong_duration.mpg"), "duration_s"] == pytest.approx(19 / 15, abs=0.1)
 
 
 @pytest.mark.parametrize("detector", ["reelsift", "adaptive", "content"])

@@ -9,8 +9,18 @@ import pytest
 
 from tests.support.chat_server import GOOD
 from tests.support.runs import (
-    REPOSITORY, assert_same_results, call, config_file, finish, read, run_stages, start, summary, unavailable,
-    wait_until, written,
+    REPOSITORY,
+    assert_same_results,
+    call,
+    config_file,
+    finish,
+    read,
+    run_stages,
+    start,
+    summary,
+    unavailable,
+    wait_until,
+    written,
 )  # fmt: skip
 
 pytestmark = pytest.mark.slow

@@ -13,7 +13,15 @@ import pytest
 
 from tests.support.chat_server import GOOD
 from tests.support.runs import (
-    REPOSITORY, assert_same_results, call, config_file, finish, run_stages, start, unavailable, wait_until,
+    REPOSITORY,
+    assert_same_results,
+    call,
+    config_file,
+    finish,
+    run_stages,
+    start,
+    unavailable,
+    wait_until,
 )  # fmt: skip
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("slurm")]

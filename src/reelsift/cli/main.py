@@ -40,12 +40,12 @@ def _settings(config: Path | None, assignments: list[str] | None, **given: Any) 
 @app.command()
 def run(
     context: typer.Context,
-    sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Files, folders, globs.")] = None,
+    sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", help="File, folder, glob.")] = None,
     out: Annotated[str | None, typer.Option(metavar="DIR", help="The results folder.")] = None,
     config: ConfigFile = None,
     assignments: Assignments = None,
     cores: Annotated[int | None, typer.Option(min=1, help="Default: all.")] = None,
-    sample: Annotated[int | None, typer.Option(min=1, help="A pilot on this many random videos.")] = None,
+    sample: Annotated[int | None, typer.Option(min=1, help="A pilot on N random videos.")] = None,
 ) -> None:
     """Curate videos. What follows `--` goes to Snakemake."""
     from reelsift.cli.run import run_workflow
@@ -63,7 +63,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
     create_project(folder)
     print(
-        f"Edit {folder / PROJECT_CONFIG}. Then, in {folder}: reelsift doctor, and snakemake --profile slurm (or --cores N)"
+        f"Edit {folder / PROJECT_CONFIG}. Then, there: reelsift doctor, and snakemake --profile slurm or --cores N"
     )
 
 
@@ -99,7 +99,7 @@ def snapshot(out: Results, cores: Annotated[int, typer.Option(min=1)] = 1) -> No
 
 @app.command()
 def clean(
-    out: Results, dry_run: Annotated[bool, typer.Option("--dry-run", help="Only tell the size.")] = False
+    out: Results, dry_run: Annotated[bool, typer.Option("--dry-run", help="Only measure.")] = False
 ) -> None:
     """Delete the intermediates that the latest run's settings do not use. Model answers stay."""
     from reelsift.planning.housekeeping import free_unused

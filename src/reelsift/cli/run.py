@@ -1,6 +1,8 @@
 """`reelsift run`: writes a configuration and calls Snakemake."""
 
+import ctypes
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -22,6 +24,7 @@ from reelsift.storage.files import atomic, fingerprint
 from reelsift.storage.layout import Layout
 
 REFRESH_S = 0.5
+PR_SET_PDEATHSIG = 1
 FOR_THE_USER = (ERROR_PREFIX, "Waiting for the jobs")
 
 
@@ -38,7 +41,7 @@ def run_workflow(settings: Settings, cores: int | None, snakemake_args: list[str
     if cores or not any(word.startswith(("--profile", "--executor")) for word in snakemake_args):
         command += ["--cores", str(cores or len(os.sched_getaffinity(0)))]
     if snakemake_args:
-        return subprocess.run([*command, *_with_bundled_profile(snakemake_args)]).returncode
+        os.execv(sys.executable, [*command, *_with_bundled_profile(snakemake_args)])
 
     status = _run_with_progress(command, layout)
     if status == 0:
@@ -64,7 +67,7 @@ def _run_with_progress(command: list[str], layout: Layout) -> int:
             dir=layout.logs, prefix=time.strftime("run-%Y%m%d-%H%M%S-"), suffix=".log", delete=False
         ) as log,
         Path(log.name).open(errors="replace") as reader,
-        subprocess.Popen(command, stdout=log, stderr=log) as snakemake,
+        subprocess.Popen(command, stdout=log, stderr=log, preexec_fn=_end_with_parent) as snakemake,
         Progress(
             "{task.description:9}",
             BarColumn(),
@@ -83,8 +86,10 @@ def _run_with_progress(command: list[str], layout: Layout) -> int:
                 running = snakemake.wait(REFRESH_S) is None
             except subprocess.TimeoutExpired:
                 pass
-            except KeyboardInterrupt:  # Snakemake got it too, and is ending its jobs.
-                continue
+            except KeyboardInterrupt:
+                with suppress(subprocess.TimeoutExpired):
+                    snakemake.wait(3)  # From a terminal, it got the signal too.
+                snakemake.send_signal(signal.SIGINT)
             news = [line.strip() for line in reader if line.startswith(FOR_THE_USER)]
             with suppress(ReelsiftError):
                 news += _show_progress(bars, tasks, layout, started)
@@ -97,6 +102,11 @@ def _run_with_progress(command: list[str], layout: Layout) -> int:
             console.print("\n".join(Path(log.name).read_text(errors="replace").splitlines()[-40:]))
         console.print(f"The run did not finish; the same command goes on from here. Its log: {log.name}")
     return snakemake.returncode
+
+
+def _end_with_parent() -> None:
+    """Or killing this command would leave Snakemake running unseen, and holding the lock."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def _show_progress(bars: Progress, tasks: dict[str, TaskID], layout: Layout, since: float) -> list[str]:

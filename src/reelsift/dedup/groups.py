@@ -43,7 +43,9 @@ def _merge(matcher: Matcher, clips: Indices, original: Indices) -> None:
         matches = pairs[matcher.confirm(pairs)]
         _keep_best(matches, original)
         # A clip whose match was removed is likely to match the clip that removed it.
-        bridged = np.where(original[matches] == KEPT, matches, original[matches])[(original[matches] == KEPT).sum(axis=1) == 1]
+        bridged = np.where(original[matches] == KEPT, matches, original[matches])[
+            (original[matches] == KEPT).sum(axis=1) == 1
+        ]
         bridged = _distinct(bridged, len(original))
         bridged = bridged[(bridged[:, 0] != bridged[:, 1]) & (bridged[:, 1] >= matcher.references)]
         _keep_best(bridged[matcher.confirm(bridged)], original)

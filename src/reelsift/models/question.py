@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PASS_MARK = 70
-PROMPT = f"""You are choosing clips on which to train a video generation model. You see six frames of one clip, in order.
+PROMPT = f"""You are choosing clips to train a video generation model. You see six frames of one clip, in order.
 
 A good clip is one continuous scene with a clear subject and real action or camera movement. Animation is as good \
 as live action.

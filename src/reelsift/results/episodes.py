@@ -6,7 +6,8 @@ from pathlib import PurePath
 DIGITS = {character: value for value, character in enumerate("零一二三四五六七八九")} | {"〇": 0, "两": 2}  # noqa: RUF001
 UNITS = {"十": 10, "百": 100, "千": 1000}
 EPISODE = re.compile(
-    rf"(?:s\d{{1,2}}[ ._-]?e|(?<![a-z0-9])(?:episode|ep|e)[ ._-]?)(\d{{1,4}})(?![a-z\d])|第\s*(\d+|[{''.join(DIGITS | UNITS)}]+)\s*[集话話回]",
+    rf"(?:s\d{{1,2}}[ ._-]?e|(?<![a-z0-9])(?:episode|ep|e)[ ._-]?)(\d{{1,4}})(?![a-z\d])"
+    rf"|第\s*(\d+|[{''.join(DIGITS | UNITS)}]+)\s*[集话話回]",
     re.IGNORECASE,
 )
 

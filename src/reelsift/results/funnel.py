@@ -17,9 +17,9 @@ def funnel(folder: Path) -> str:
     if told := [f"{what}: {count:,}" for what, count in others.items() if count]:
         lines.append("  " + "; ".join(told))
     if whole := summary.get("projection"):
-        lines.append(
-            f"  Projected from {whole['sampled_videos']:,} to all {whole['videos']:,} videos: {whole['selected']:,} clips "
-            f"({whole['selected_hours']:,.2f} h), {whole['cpu_hours']:,.2f} CPU hours, {whole['gpu_hours']:,.2f} GPU hours "
-            f"(model time on this hardware), {whole['disk_gb']:,.2f} GB"
-        )
+        lines += [
+            f"  Projected from {whole['sampled_videos']:,} to all {whole['videos']:,} videos: "
+            f"{whole['selected']:,} clips ({whole['selected_hours']:,.2f} h), {whole['disk_gb']:,.2f} GB,",
+            f"  {whole['cpu_hours']:,.2f} CPU hours and {whole['gpu_hours']:,.2f} GPU hours (on the pilot's hardware)",
+        ]
     return "\n".join([*lines, f"  Results: {folder}"])

@@ -9,6 +9,7 @@ from reelsift.shots.signals import Signals
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 DILATIONS = (1, 1, 2, 4, 8, 16, 2, 1)
+CUT_LAYERS = 3  # A cut is a local matter; given more context, the network learns its training set by heart.
 CLIP = 6  # Standard deviations.
 
 
@@ -28,7 +29,10 @@ def probabilities(signals: Signals) -> tuple[Signals, Signals]:
         return sum(taps, weights[f"{name}.bias"])
 
     state = convolve("entry", ((signals - weights["mean"]) / weights["deviation"]).clip(-CLIP, CLIP))
-    for layer, dilation in enumerate(DILATIONS):
-        state += convolve(f"mix.{layer}", np.maximum(convolve(f"wide.{layer}", state, dilation), 0))
-    cut, gradual = 0.5 + 0.5 * np.tanh(convolve("exit", state).T / 2)
+    logits = []
+    for layer, dilation in enumerate(DILATIONS, start=1):
+        state += convolve(f"mix.{layer - 1}", np.maximum(convolve(f"wide.{layer - 1}", state, dilation), 0))
+        if layer in (CUT_LAYERS, len(DILATIONS)):
+            logits.append(convolve("cut" if layer == CUT_LAYERS else "gradual", state)[:, 0])
+    cut, gradual = 0.5 + 0.5 * np.tanh(np.stack(logits) / 2)
     return cut, gradual

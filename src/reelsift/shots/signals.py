@@ -4,6 +4,8 @@ They compare frames and say almost nothing of what a frame shows, so a model tra
 Changing any of them means training the network again.
 """
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +29,8 @@ def signals(frames: Image) -> Signals:
     # Stacked into one tall picture, all frames go through OpenCV in one call.
     tall = frames.reshape(count * height, width, 3)
     grey = cv2.cvtColor(tall, cv2.COLOR_BGR2GRAY)
-    half = _halved(grey.astype(np.float32))
-    colour = cv2.cvtColor(_halved(_halved(tall)), cv2.COLOR_BGR2YCrCb).reshape(count, -1, 3)
+    half = halved(grey.astype(np.float32))
+    colour = cv2.cvtColor(halved(halved(tall)), cv2.COLOR_BGR2YCrCb).reshape(count, -1, 3)
 
     luma = half.reshape(count, -1)
     mean, deviation = luma.mean(axis=1), luma.std(axis=1)
@@ -121,9 +123,9 @@ def _motion_residuals(greys: Image, mean: Signals, deviation: Signals) -> list[S
     flows, errors = np.zeros((count, height, width, 2), np.float32), np.zeros_like(greys)
     for step in range(1, count):
         flows[step] = flow_finder.calc(even[step], even[step - 1], None)  # type: ignore[call-overload]
-        moved = cv2.remap(even[step - 1], grid + flows[step], None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        moved = cv2.remap(even[step - 1], grid + flows[step], None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         errors[step] = cv2.absdiff(moved, even[step])
-    blocks = np.sort(_halved(_halved(errors.reshape(-1, width).astype(np.float32))).reshape(count, -1), axis=1)
+    blocks = np.sort(halved(halved(errors.reshape(-1, width).astype(np.float32))).reshape(count, -1), axis=1)
     vectors = flows[:, 2::4, 2::4].reshape(count, -1, 2)
     camera = vectors.mean(axis=1, keepdims=True)
     return [
@@ -144,8 +146,9 @@ def _blend_fit(a: Signals, middle: Signals, b: Signals, aa: Signals, mm: Signals
     return [unexplained, unexplained - np.log(1.02 - alone / mm)]
 
 
-def _halved(tall: NDArray[np.generic]) -> Signals:
-    return cv2.resize(tall, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)  # type: ignore[call-overload]
+def halved(picture: NDArray[Any]) -> NDArray[Any]:
+    """Two halvings take a fast path in OpenCV that one quartering does not."""
+    return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
 def _dot(a: Signals, b: Signals) -> Signals:

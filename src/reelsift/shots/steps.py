@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from reelsift.records import Image
-from reelsift.shots.signals import REACH, Signals, signals
+from reelsift.shots.signals import REACH, Signals, halved, signals
 
 STEP_SECONDS = 0.06  # At least this long: every second frame at 24 to 30 fps.
 CHUNK_STEPS = 512
@@ -24,7 +24,7 @@ class Steps:
         self._done = 0  # Leading members of _frames that are there only as context.
 
     def watch(self, thumbnail: Image, seconds: float) -> None:
-        tiny = np.asarray(_halved(_halved(thumbnail)), np.uint8)
+        tiny = halved(halved(thumbnail))
         self.changes.append(cv2.norm(tiny, self._latest[0], cv2.NORM_L1) / tiny.size if self._latest else 0)
         self._latest = tiny, seconds
         if not self.times or seconds - self.times[-1] >= STEP_SECONDS:
@@ -53,8 +53,3 @@ class Steps:
         if len(self._frames) == CHUNK_STEPS:
             self._rows.append(signals(np.stack(self._frames))[self._done : -REACH])
             self._frames, self._done = self._frames[-2 * REACH :], REACH
-
-
-def _halved(picture: cv2.typing.MatLike) -> cv2.typing.MatLike:
-    # Two halvings take a fast path that one quartering does not.
-    return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

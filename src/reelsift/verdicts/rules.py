@@ -40,7 +40,8 @@ def rule_score(clips: pd.DataFrame, settings: Settings) -> pd.Series:
         "length": (1 - (clips["duration_s"] - lengths.target_seconds).abs() / farthest).clip(0, 1),
     }
     weights = settings.score.weights.model_dump()
-    return (100 * sum(weights[name] * part for name, part in parts.items()) / sum(weights.values())).round(1)
+    weighted = pd.DataFrame(parts) @ pd.Series(weights)
+    return (100 * weighted / sum(weights.values())).round(1)
 
 
 def decide(clips: pd.DataFrame, which: pd.Series, verdict: str, reason: str | pd.Series) -> None:

@@ -61,7 +61,7 @@ class Decoder:
         mode = self._mode
         with open_video(self._video, mode.hardware) as (container, stream):
             self._tick = float(stream.time_base or 0)
-            self._clock_can_reset = bool(container.format.flags & av.format.Flags.ts_discont.value)
+            self._clock_can_reset = av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
             codec = stream.codec_context
             # Frame threads wait on each other, so it takes more of them than cores to fill the cores.
             codec.thread_count = 1 if mode.threads == 1 else min(2 * mode.threads, 16)

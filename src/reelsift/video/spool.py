@@ -42,7 +42,9 @@ class StillSpool(Spool):
     def between(self, start_s: float, end_s: float) -> list[bytes]:
         """Six stills spread evenly over the span, some repeated if it holds fewer; none if it holds none."""
         first, after = np.searchsorted(self._times, (start_s, end_s))
-        indices = np.linspace(first, after - 1, STILLS_PER_CLIP).round().astype(int) if after > first else []
+        if first == after:
+            return []
+        indices = np.linspace(first, after - 1, STILLS_PER_CLIP).round().astype(int)
         return [self._read(index, index + 1) for index in indices]
 
 
