@@ -91,9 +91,9 @@ def written(out, *stages):
     return {path: path.stat().st_mtime_ns for stage in stages for path in (out / "work" / stage).glob("*/*.*")}
 
 
-def wait_until(condition, seconds=400):
+def wait_until(condition, run, seconds=400):
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while not condition():
+        assert run.poll() is None or condition(), run.stdout.read()
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.02)
-    return result
+        time.sleep(0.05)

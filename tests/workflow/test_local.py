@@ -74,12 +74,12 @@ def test_a_mistake_in_the_configuration_gets_one_line(tmp_path):
     assert "did you mean 'score'" in said and "Traceback" not in said
 
 
-@pytest.mark.parametrize("moment", ["catalog/*.json", "split/*/*.parts", "journals/*/*/*.arrows", "dedup/*/*.parquet"])
+@pytest.mark.parametrize("moment", ["catalog/*.json", "split/*/*.parquet", "journals/*/*/*.arrows", "dedup/*/*.parquet"])
 def test_killed_at_any_point(tmp_path, videos, chat_server, moment):
     settings = {"review": chat_server.settings(), "packs": ONE_EACH}
     config, out = config_file(tmp_path / "c.yaml", [videos], "out", **settings), tmp_path / "out"
     run = start("reelsift", "run", "--config", config, cwd=tmp_path, start_new_session=True)
-    wait_until(lambda: any((out / "work").glob(moment)))
+    wait_until(lambda: any((out / "work").glob(moment)), run)
     os.killpg(run.pid, signal.SIGKILL)
     finish(run, succeeds=False)
     finished = {path: when for path, when in written(out, "split", "score").items() if path.suffix == ".parquet"}
@@ -96,7 +96,7 @@ def test_during_a_run(tmp_path, videos, chat_server):
     config = config_file(tmp_path / "c.yaml", [videos], tmp_path / "out", review=chat_server.settings())
     run = start("snakemake", "--snakefile", SNAKEFILE, "--configfile", config, "--cores", 2, cwd=tmp_path)
     try:
-        wait_until(lambda: chat_server.questions)
+        wait_until(lambda: chat_server.questions, run)
         config_file(config, [videos], tmp_path / "out", score={"min_score": 100})
         assert "in use by another run" in call("reelsift", "run", "--config", config, cwd=videos, succeeds=False)
         status = call("reelsift", "status", "out", cwd=tmp_path).split("\n")

@@ -83,10 +83,10 @@ def test_the_whole_workflow_with_a_private_ollama_that_dies_once(project, videos
     configure(project, videos, **settings, cluster={"account": "lab", "gpu_type": "fake", "gpu_threads": 2})
     assert "fault" not in call("reelsift", "doctor", cwd=project)
     run = start(*SNAKEMAKE, cwd=project)
-    wait_until(lambda: records(project))
+    wait_until(lambda: records(project), run)
     (project / "config/config.yaml").write_text("broken: [")
 
-    wait_until(lambda: any(project.glob("results/work/journals/review-*/*/*")))
+    wait_until(lambda: any(project.glob("results/work/journals/review-*/*/*")), run)
     job = next(
         p
         for p in psutil.process_iter(["cmdline"])
@@ -120,7 +120,7 @@ def test_scancel_requeue_and_a_killed_driver_in_the_middle_of_review(project, vi
     configure(project, videos, **settings)
 
     def review_job_at(question):
-        wait_until(lambda: len(chat_server.questions) > question)
+        wait_until(lambda: len(chat_server.questions) > question, run)
         return records(project)[-1][1]["JobId"]
 
     try:
@@ -130,7 +130,7 @@ def test_scancel_requeue_and_a_killed_driver_in_the_middle_of_review(project, vi
 
         run = start(*SNAKEMAKE, cwd=project)
         slurm_says("scontrol", "requeue", number := review_job_at(3))
-        wait_until(lambda: slurm_says("squeue", "-h", "-j", number, "-o", "%T") == "PENDING")
+        wait_until(lambda: slurm_says("squeue", "-h", "-j", number, "-o", "%T") == "PENDING", run)
         slurm_says("scontrol", "update", f"JobId={number}", "StartTime=now")
         review_job_at(5)
         run.send_signal(signal.SIGKILL)

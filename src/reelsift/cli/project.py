@@ -10,6 +10,12 @@ SNAKEFILE = """from reelsift.cli.bundled import SNAKEFILE
 
 
 include: SNAKEFILE
+
+
+rule curate:
+    default_target: True
+    input:
+        flow.targets,
 """
 
 

@@ -9,8 +9,9 @@ from reelsift.shots.signals import is_flat
 from reelsift.shots.steps import Steps
 
 SURE_CUT = 0.5
-SURE_GRADUAL = 0.7  # A transition has to reach this somewhere,
-FAINT_GRADUAL = 0.15  # and then lasts as long as it stays above this: its faint ends spoil a clip too.
+LIKELY_CUT = 0.2  # Enough where no neighbouring step is likelier: a missed cut costs more than a false one.
+SURE_GRADUAL = 0.55  # A transition has to reach this somewhere,
+FAINT_GRADUAL = 0.2  # and then lasts as long as it stays above this: its faint ends spoil a clip too.
 LONGEST_FLASH_S = 0.25
 
 
@@ -31,9 +32,8 @@ class LearnedDetector:
         # A blank hold belongs to the fade beside it, however long it is; between two cuts it is a shot.
         for start, end in _runs((gradual > FAINT_GRADUAL) | flat):
             in_transition[start:end] = np.any(gradual[start:end][~flat[start:end]] > SURE_GRADUAL)
-        # A transition of two or three frames is half cut and half dissolve to the network.
-        is_cut = cut + gradual * (cut > 0.2) > SURE_CUT
-
+        beside = np.maximum(np.roll(cut, 1), np.roll(cut, -1))
+        is_cut = (cut > SURE_CUT) | ((cut > LIKELY_CUT) & (cut >= beside))
         times = self._steps.times
         for start, end in _runs(flat):
             if start == 0 or end == len(flat) or times[end] - times[start] > LONGEST_FLASH_S:

@@ -22,6 +22,7 @@ CLOCK_RESET_S = 10  # In a broadcast stream, a longer step forward is a new cloc
 class DecodeMode:
     threads: int = 1
     skip: bool = False
+    deblock: bool = True
     careful: bool = False  # Goes on past damage and notes where it was. Only exact on one thread, without skipping.
     by_dts: bool = False  # For files, AVI above all, whose presentation times are really in decoding order.
     hardware: HWAccel | None = None
@@ -66,6 +67,8 @@ class Decoder:
             # Frame threads wait on each other, so it takes more of them than cores to fill the cores.
             codec.thread_count = 1 if mode.threads == 1 else min(2 * mode.threads, 16)
             codec.thread_type = "AUTO"
+            if not mode.deblock:
+                codec.options = {"skip_loop_filter": "all"}
             source = packets(container, stream)
             for packet, skippable in mark_skippable(source) if mode.skip else ((p, False) for p in source):
                 if mode.skip:
@@ -79,7 +82,7 @@ class Decoder:
             self.timeline.seconds.append(self.timeline.seconds[-1] + self._step)
 
     def _needs_care(self) -> Irregular:
-        return Irregular(DecodeMode(careful=True, by_dts=self._mode.by_dts))
+        return Irregular(replace(self._mode, careful=True, threads=1, skip=False, hardware=None))
 
     def _await(self, packet: "av.Packet[VideoStream]", skippable: bool) -> None:
         if packet.pts is None:

@@ -2,11 +2,11 @@
 
 import multiprocessing
 import signal
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
+from multiprocessing.queues import SimpleQueue
 from typing import TypeVar
 
 from reelsift.errors import BadVideo, ReelsiftError
@@ -14,7 +14,6 @@ from reelsift.errors import BadVideo, ReelsiftError
 Item = TypeVar("Item")
 
 CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGBUS)
-EXIT_SURROUNDINGS = 3
 
 _stall_seconds = 0
 
@@ -29,14 +28,15 @@ def run_isolated(
     work: Callable[[Item], None], items: Iterable[Item], workers: int, stall_seconds: int
 ) -> Iterator[tuple[Item, BadVideo]]:
     """Calls `work` on every item, and yields the items whose process died, with the cause."""
-    waiting = deque(items)
+    waiting, forking = deque(items), multiprocessing.get_context("fork")
+    faults: SimpleQueue[str] = forking.SimpleQueue()  # Of the surroundings, which stop the whole job.
     running: dict[int, tuple[BaseProcess, Item]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < workers:
                 item = waiting.popleft()
-                process: BaseProcess = multiprocessing.get_context("fork").Process(
-                    target=_work_watched, args=(work, item, stall_seconds)
+                process: BaseProcess = forking.Process(
+                    target=_work_watched, args=(work, item, stall_seconds, faults)
                 )
                 process.start()
                 running[process.sentinel] = process, item
@@ -44,6 +44,8 @@ def run_isolated(
             for sentinel in [sentinel for sentinel in running if sentinel in ended]:
                 process, item = running.pop(sentinel)
                 process.join()
+                if not faults.empty():
+                    raise ReelsiftError(faults.get())
                 if process.exitcode:
                     yield item, _cause(process.exitcode, stall_seconds)
     finally:
@@ -51,7 +53,7 @@ def run_isolated(
             process.kill()
 
 
-def _work_watched(work: Callable[[Item], None], item: Item, stall_seconds: int) -> None:
+def _work_watched(work: Callable[[Item], None], item: Item, stall_seconds: int, faults: "SimpleQueue[str]") -> None:
     global _stall_seconds
     _stall_seconds = stall_seconds
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
@@ -59,13 +61,10 @@ def _work_watched(work: Callable[[Item], None], item: Item, stall_seconds: int) 
     try:
         work(item)
     except (OSError, ReelsiftError) as error:
-        print(error, file=sys.stderr)
-        sys.exit(EXIT_SURROUNDINGS)
+        faults.put(str(error))
 
 
 def _cause(exit_code: int, stall_seconds: int) -> BadVideo:
-    if exit_code == EXIT_SURROUNDINGS:
-        raise ReelsiftError("a worker stopped for the reason above, which is no fault of its video")
     if exit_code == -signal.SIGALRM:
         return BadVideo(f"timed out: the decoder made no progress for {stall_seconds} s", retry=True)
     if -exit_code in CRASHES:

@@ -18,7 +18,7 @@ from reelsift.video.isolation import report_progress
 from reelsift.video.motion import MotionTracker
 from reelsift.video.nvdec import nvdec
 from reelsift.video.pictures import Pictures
-from reelsift.video.skipping import can_skip
+from reelsift.video.skipping import can_skip, needs_deblocking
 from reelsift.video.spool import StillSpool, StripSpool
 
 
@@ -32,7 +32,7 @@ class Scan:
 def scan(video: Video, settings: Settings, out: IO[bytes], threads: int = 1, scratch: Path | None = None) -> Scan:
     """Finds a probed video's shots and clips, and writes each clip's stills and then its strip to `out`."""
     hardware = nvdec() if settings.split.decoder == "nvdec" else None
-    mode = DecodeMode(threads, can_skip(video), hardware=hardware)
+    mode = DecodeMode(threads, can_skip(video), needs_deblocking(video, settings.split.frame_size), hardware=hardware)
     while True:
         try:
             return _scan(video, settings, out, mode, scratch)

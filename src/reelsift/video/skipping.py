@@ -1,4 +1,4 @@
-"""Which frames may go undecoded.
+"""Which parts of a decode may be left out.
 
 Nothing refers to a non-reference frame, so leaving it out changes no other picture. Packet sizes, which cost
 nothing, show where the picture changes abruptly, and there every frame is decoded.
@@ -22,6 +22,11 @@ SURPRISE = 2.5  # A packet this many times the usual size of its kind holds a ne
 
 def can_skip(video: Video) -> bool:
     return video.codec in CODECS and video.container in CONTAINERS and (video.fps or 0) >= MIN_FPS
+
+
+def needs_deblocking(video: Video, still_size: int) -> bool:
+    """The loop filter is a fifth of a decode, and the blocks that it hides vanish in a much smaller picture."""
+    return max(video.width or 0, video.height or 0) < 3 * still_size
 
 
 def mark_skippable(packets: Iterable["av.Packet[VideoStream]"]) -> Iterator[tuple["av.Packet[VideoStream]", bool]]:
