@@ -1,6 +1,7 @@
 """De-duplication of very many made-up clips. One size: python -m benchmarks.dedup_scale CLIPS EQUAL FOLDER"""
 
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -22,7 +23,10 @@ SCENE_CLIPS, COPIED_SHARE, CHECKED = 10, 0.1, 2000
 def run(footage: Path, work: Path, sizes=((1_000_000, 0), (100_000, 50_000), (5_000_000, 0))) -> str:
     rows = []
     for clips, equal in sizes:
-        usage = measure([sys.executable, "-m", "benchmarks.dedup_scale", clips, equal, work])
+        usage = measure(
+            [sys.executable, "-m", "benchmarks.dedup_scale", clips, equal, work],
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+        )
         found = json.loads(usage.output)
         label = f"{clips:,}" + (f", {equal:,} of them equal" if equal else "")
         rows.append(

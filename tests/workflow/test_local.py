@@ -74,7 +74,9 @@ def test_a_mistake_in_the_configuration_gets_one_line(tmp_path):
     assert "did you mean 'score'" in said and "Traceback" not in said
 
 
-@pytest.mark.parametrize("moment", ["catalog/*.json", "split/*/*.parquet", "journals/*/*/*.arrows", "dedup/*/*.parquet"])
+@pytest.mark.parametrize(
+    "moment", ["catalog/*.json", "split/*/*.parquet", "journals/*/*/*.arrows", "dedup/*/*.parquet"]
+)
 def test_killed_at_any_point(tmp_path, videos, chat_server, moment):
     settings = {"review": chat_server.settings(), "packs": ONE_EACH}
     config, out = config_file(tmp_path / "c.yaml", [videos], "out", **settings), tmp_path / "out"

@@ -16,4 +16,4 @@ rule dedup:
     params:
         command=flow.command("dedup"),
     shell:
-        "{params.command} > {log:q} 2>&1"
+        "OPENBLAS_NUM_THREADS=1 {params.command} > {log:q} 2>&1"

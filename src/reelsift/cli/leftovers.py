@@ -20,7 +20,7 @@ def wait_for_leftovers(layout: Layout) -> None:
     """To be called under the lock, when any job of this folder must be an earlier run's."""
     if not layout.latest_run.exists():
         return
-    for command, find, pause_s in ("kill", _local_jobs, 0.2), ("scancel", _slurm_jobs, 5):
+    for command, find, pause_s in ("scancel", _slurm_jobs, 5), ("kill", _local_jobs, 0.2):
         if jobs := find(layout):
             print(
                 f"Waiting for the jobs that a killed run left behind. To stop them instead: {command} {' '.join(jobs)}",

@@ -62,9 +62,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     from reelsift.cli.project import create_project
 
     create_project(folder)
-    print(
-        f"Edit {folder / PROJECT_CONFIG}. Then, there: reelsift doctor, and snakemake --profile slurm or --cores N"
-    )
+    print(f"Edit {folder / PROJECT_CONFIG}. Then, there: reelsift doctor, and snakemake --profile slurm or --cores N")
 
 
 @app.command()
@@ -98,9 +96,7 @@ def snapshot(out: Results, cores: Annotated[int, typer.Option(min=1)] = 1) -> No
 
 
 @app.command()
-def clean(
-    out: Results, dry_run: Annotated[bool, typer.Option("--dry-run", help="Only measure.")] = False
-) -> None:
+def clean(out: Results, dry_run: Annotated[bool, typer.Option("--dry-run", help="Only measure.")] = False) -> None:
     """Delete the intermediates that the latest run's settings do not use. Model answers stay."""
     from reelsift.planning.housekeeping import free_unused
     from reelsift.planning.progress import latest_run

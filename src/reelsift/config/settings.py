@@ -172,7 +172,7 @@ class Embed(Section):
 class Dedup(Section):
     enabled: bool = Field(True, description="`false` keeps duplicates.")
     reference: Names = Field([], description="SOURCEs whose matches are removed, such as a benchmark's test set.")
-    min_cosine: float = Field(0.88, gt=0, le=1, description="Clips whose embeddings are this close are compared.")
+    min_cosine: float = Field(0.85, gt=0, le=1, description="Clips whose embeddings are this close are compared.")
     max_hash_distance: float = Field(
         8, ge=0, le=24, description="So are clips whose dHashes differ by at most this many bits a frame."
     )

@@ -18,12 +18,15 @@ SUBTITLES = 0.8  # What lies below this share of the height is left out.
 # The part of one clip that the other may show: size, then place from 0 (left, top) to 1.
 CROPS = [(0.9, 0.5, 0.5), (0.8, 0.5, 0.5), (0.8, 0, 0), (0.8, 1, 0), (0.8, 0, 1), (0.8, 1, 1)]
 WHOLE = (1, 0, 0)
-VIEWS = [(WHOLE, WHOLE), *((crop, WHOLE) for crop in CROPS), *((WHOLE, crop) for crop in CROPS)]
+VIEWS = [WHOLE, *CROPS]
+# Which view each clip is seen through: at most one of the two is cropped.
+PAIRINGS = np.array([(0, 0), *((n, 0) for n in range(1, len(VIEWS))), *((0, n) for n in range(1, len(VIEWS)))])
 OVERLAY_CELLS = 8  # The cells that differ most may hold a logo.
 ROUGHLY_ALIKE = 0.6
 LEAST_OVERLAP = 0.6  # Of the shorter clip.
+LEAST_ACTION = 0.4  # Of that clip's change, within the overlap.
 CHANGE_STEPS = 2
-MOVES_ALIKE = 0.7
+MOVES_ALIKE = 0.75
 UNCHANGING = 0.6  # Grey levels.
 PAIRS_AT_ONCE = 512
 
@@ -51,17 +54,17 @@ def _compare(traces: Traces, pairs: Indices) -> Floats:
     means = [
         f.sum(axis=1, dtype=np.uint16) / s[:, None].astype(np.float32) for f, s in zip(films, steps.T, strict=True)
     ]
-    view, is_flipped, roughly = _best_view(*means)
+    views, is_flipped, roughly = _best_view(*means)
     result = np.zeros((2, len(pairs)), np.float32)
     if len(close := np.flatnonzero(roughly >= ROUGHLY_ALIKE)):
-        first, second = (_through(films[side][close], view[close], side) for side in (0, 1))
+        first, second = (_through(films[side][close], views[close, side]) for side in (0, 1))
         second[is_flipped[close]] = _flip(second[is_flipped[close]])
         result[:, close] = _best_lag(first, second, steps[close])
     return result
 
 
 @cache
-def _view_matrices(side: int) -> Floats:
+def _view_matrices() -> Floats:
     """Shaped (views, cells in, cells out)."""
 
     def matrix(size: float, x: float, y: float) -> Floats:
@@ -69,23 +72,23 @@ def _view_matrices(side: int) -> Floats:
         rows = resampling(HEIGHT, ROWS, top, top + size * SUBTITLES)
         return np.kron(rows, resampling(WIDTH, COLUMNS, left, left + size)).T.astype(np.float32)
 
-    return np.stack([matrix(*view[side]) for view in VIEWS])
+    return np.ascontiguousarray([matrix(*view) for view in VIEWS])
 
 
 def _best_view(first: Floats, second: Floats) -> tuple[Indices, NDArray[np.bool_], Floats]:
-    """From the clips' average pictures: the crop, whether one is mirrored, and how well they then correlate."""
-    a, b = (_standardised(mean @ _view_matrices(side), 3) for side, mean in enumerate((first, second)))
-    fits = np.concatenate([np.vecdot(a, b), np.vecdot(a, _flip(b))]) / a.shape[-1]
+    """From the clips' average pictures: their views, whether one is mirrored, and how well they then correlate."""
+    a, b = (_standardised(mean @ _view_matrices(), 3) for mean in (first, second))
+    fits = np.stack([np.vecdot(a[i], other[j]) for other in (b, _flip(b)) for i, j in PAIRINGS]) / a.shape[-1]
     fits[0] += 0.01  # A plain copy is the likeliest.
     best = fits.argmax(axis=0)
-    return best % len(VIEWS), best >= len(VIEWS), fits.max(axis=0)
+    return PAIRINGS[best % len(PAIRINGS)], best >= len(PAIRINGS), fits.max(axis=0)
 
 
-def _through(films: NDArray[np.uint8], view: Indices, side: int) -> Floats:
+def _through(films: NDArray[np.uint8], view: Indices) -> Floats:
     seen = np.empty((*films.shape[:2], ROWS * COLUMNS), np.float32)
     for index in np.unique(view):
         chosen = films[view == index]
-        flat = chosen.reshape(-1, CELLS).astype(np.float32) @ _view_matrices(side)[index]
+        flat = chosen.reshape(-1, CELLS).astype(np.float32) @ _view_matrices()[index]
         seen[view == index] = flat.reshape(*chosen.shape[:2], -1)
     return seen
 
@@ -102,28 +105,36 @@ def _best_lag(first: Floats, second: Floats, steps: Indices) -> Floats:
     a, b = (_unit_frames(film, kept) for film in (first, second))
     likeness = _diagonal_sums(a @ b.transpose(0, 2, 1)) / np.maximum(overlap, 1)
 
-    (change_a, moving_a, energy_a), (change_b, moving_b, energy_b) = _changes(first, has_a), _changes(second, has_b)
-    together = _diagonal_sums(change_a @ change_b.transpose(0, 2, 1))
-    apart = _diagonal_sums(energy_a[:, :, None] * moving_b[:, None, :] + moving_a[:, :, None] * energy_b[:, None, :])
-    moves_alike = 2 * together / (apart + 1e-3)
-    still_a, still_b = (
-        energy.sum(axis=1) <= UNCHANGING**2 * first.shape[2] * moving.sum(axis=1)
-        for energy, moving in ((energy_a, moving_a), (energy_b, moving_b))
-    )
-    moves_alike[still_a & still_b] = 1
+    moves_alike = _moves_alike(first, second, has_a, has_b)
 
     fit = np.where(overlap >= LEAST_OVERLAP * steps.min(axis=1, keepdims=True), likeness + 0.3 * moves_alike, -9)
     best = np.arange(len(fit)), fit.argmax(axis=1)
     return np.stack([likeness[best], moves_alike[best]])
 
 
-def _changes(film: Floats, has: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each frame's change over the next steps, where it is known, and its energy."""
+def _moves_alike(first: Floats, second: Floats, has_a: Floats, has_b: Floats) -> Floats:
+    """For each lag, how well the changes correlate: 1 if neither clip changes, 0 if their action lies elsewhere."""
+    (change_a, known_a), (change_b, known_b) = _changes(first, has_a), _changes(second, has_b)
+    energy_a, energy_b = np.vecdot(change_a, change_a), np.vecdot(change_b, change_b)
+    shared_a = _diagonal_sums(energy_a[:, :, None] * known_b[:, None, :])
+    shared_b = _diagonal_sums(known_a[:, :, None] * energy_b[:, None, :])
+    alike = 2 * _diagonal_sums(change_a @ change_b.transpose(0, 2, 1)) / (shared_a + shared_b + 1e-3)
+
+    both_still = np.ones(len(first), bool)
+    for energy, shared, known, other in (energy_a, shared_a, known_a, known_b), (energy_b, shared_b, known_b, known_a):
+        is_not_longer = known.sum(axis=1) <= other.sum(axis=1) + 1  # The other may be an excerpt of a longer clip.
+        alike[is_not_longer[:, None] & (shared < LEAST_ACTION * energy.sum(axis=1, keepdims=True))] = 0
+        both_still &= energy.sum(axis=1) <= UNCHANGING**2 * first.shape[2] * known.sum(axis=1)
+    alike[both_still] = 1
+    return alike
+
+
+def _changes(film: Floats, has: Floats) -> tuple[Floats, Floats]:
+    """Each frame's change over the next steps, and where it is known."""
     change, known = np.zeros_like(film), np.zeros_like(has)
     known[:, :-CHANGE_STEPS] = has[:, CHANGE_STEPS:]
     change[:, :-CHANGE_STEPS] = film[:, CHANGE_STEPS:] - film[:, :-CHANGE_STEPS]
-    change *= known[..., None]
-    return change, known, np.vecdot(change, change)
+    return change * known[..., None], known
 
 
 def _unit_frames(film: Floats, kept: Floats) -> Floats:

@@ -46,4 +46,4 @@ def _bar(lit_share: NDArray[np.float64]) -> int:
     black = int(np.argmax(lit_share > 0.25))
     if not 2 <= black <= WIDEST_BAR * len(lit_share) or lit_share[black : black + 3].max() < 0.6:
         return 0
-    return black + 1 if lit_share[: black - 1].mean() < 0.05 else 0  # The edge's own line is half bar.
+    return black + 1 if lit_share[: black - 1].mean() < 0.15 else 0  # The edge's own line is half bar.

@@ -35,9 +35,7 @@ def run_isolated(
         while waiting or running:
             while waiting and len(running) < workers:
                 item = waiting.popleft()
-                process: BaseProcess = forking.Process(
-                    target=_work_watched, args=(work, item, stall_seconds, faults)
-                )
+                process: BaseProcess = forking.Process(target=_work_watched, args=(work, item, stall_seconds, faults))
                 process.start()
                 running[process.sentinel] = process, item
             ended = wait(list(running))
