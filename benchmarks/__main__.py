@@ -1,6 +1,5 @@
 """Runs the benchmarks and writes their tables into docs/performance.md: python -m benchmarks FOOTAGE [NAME]..."""
 
-import re
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -30,8 +29,8 @@ def main(footage: Path, names: Annotated[list[str] | None, typer.Argument(help="
         with tempfile.TemporaryDirectory() as work:
             figures = benchmark(footage.resolve(), Path(work))
         print(f"{name}\n{figures}", flush=True)
-        before, after = re.split(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", PAGE.read_text())
-        PAGE.write_text(f"{before}\n{figures}\n{after}")
+        before, start, rest = PAGE.read_text().partition(f"<!-- {name} -->\n")
+        PAGE.write_text(f"{before}{start}\n{figures}\n{rest[rest.index('<!-- end -->') :]}")
 
 
 if __name__ == "__main__":

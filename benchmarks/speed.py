@@ -1,6 +1,7 @@
 """Split and score beside a bare decode, PySceneDetect, and the PySceneDetect and OpenCV baseline."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from reelsift.config.load import MAIN
 from reelsift.planning.progress import latest_run
 
 EDIT = [("mdn_tears_of_steel_battle.webm", 28, 20), ("sintel_rooftops.mp4", 0, 20), ("bbb_480p_30s.mp4", 8, 20)]
+SPLIT_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # As in the rule.
 X264 = ["-c:v", "libx264", "-preset", "medium", "-crf", 23]
 FORMATS = {
     "H.264 720p": ("h264-720.mp4", 720, 60, X264),
@@ -91,7 +93,10 @@ def memory(footage: Path, work: Path) -> str:
         reelsift_run([looped(footage, minutes)], out, NO_MODELS, "--cores", "2", "--", "--until", "ffprobe")
         plan, _ = latest_run(out)
         job = plan.job("split", MAIN, plan.packs[0].name)
-        usage = measure([sys.executable, "-P", "workflow/scripts/split.py", plan.freeze(), job.settings, job.video, 2])
+        usage = measure(
+            [sys.executable, "-P", "workflow/scripts/split.py", plan.freeze(), job.settings, job.video, 2],
+            env={**os.environ, **SPLIT_ENVIRONMENT},
+        )
         stored = sum(plan.layout.output(job, ending).stat().st_size for ending in ("parquet", "frames"))
         rows.append([minutes, f"{usage.peak_mb:.0f}", f"{usage.cpu_s:.0f}", f"{stored / 1e6:.0f}"])
     return table(["minutes of 1080p", "peak memory, MB", "CPU seconds", "stored, MB"], rows)

@@ -14,6 +14,7 @@ from training.distractions import DISTRACTIONS
 from training.scenes import HEIGHT, WIDTH, Framing, Look, Material
 
 SECONDS = 40
+FIRST_WITH_SWEEPS = 1200  # From this video of a set on, most shots hold a long whip pan.
 RATES = {10: 0.03, 12: 0.04, 15: 0.06, 24: 0.35, 25: 0.2, 30: 0.28, 50: 0.02, 60: 0.02}
 WIPES = [
     "wipeleft", "wiperight", "wipeup", "wipedown", "wipetl", "wipebr", "smoothleft", "smoothright", "smoothup",
@@ -30,6 +31,7 @@ class Edit:
         self.frames: Frames = []
         self.transitions: list[dict] = []
         self._material = material
+        self._sweeps = seed % 1_000_000 >= FIRST_WITH_SWEEPS
         self._look, self._scene = Look(rng), material.pick(rng)
         self._previous: tuple[np.ndarray, Framing] | None = None
         self._pace = rng.choice([1.2, 2.5, 4, 7], p=[0.15, 0.35, 0.35, 0.15])
@@ -67,7 +69,7 @@ class Edit:
             framing = Framing(zoom, framing.x, framing.y, framing.flipped)
         self._previous = source, framing
 
-        shot = scenes.film(rng, source, framing, count, fps)
+        shot = scenes.film(rng, source, framing, count, fps, self._sweeps and count > fps and rng.random() < 0.6)
         for _ in range(rng.integers(0, 4) if len(source) == 1 else rng.random() < 0.15):
             scenes.add_actor(rng, shot, self._material.texture(rng), fps)
         shot = [self._look.apply(frame) for frame in shot]

@@ -12,7 +12,7 @@ from training.edit import Edit
 from training.footage import photos, real_shots
 from training.scenes import Material
 
-HELD_OUT_SEEDS = 1_000_000
+HELD_OUT_SEEDS = 2_000_000
 
 
 def make_set(footage: Path, out: Path, count: int, held_out: bool = False) -> None:

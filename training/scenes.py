@@ -89,7 +89,8 @@ def camera_path(rng: Generator, frames: int, fps: float) -> np.ndarray:
     return path
 
 
-def film(rng: Generator, source: np.ndarray, framing: Framing, frames: int, fps: float) -> list[np.ndarray]:
+def film(rng: Generator, source: np.ndarray, framing: Framing, frames: int, fps: float, sweeps: bool = False) -> list[np.ndarray]:
+    """With `sweeps`, a tight frame whips from side to side of the picture, onto things that it has not shown."""
     speed = np.exp(rng.normal(0, 0.4)) * 25 / fps * rng.choice([1, -1], p=[0.8, 0.2])
     last = max(len(source) - 1, 1)
     indices = np.abs((rng.uniform(0, last) + speed * np.arange(frames) + last) % (2 * last) - last).astype(int)
@@ -97,13 +98,20 @@ def film(rng: Generator, source: np.ndarray, framing: Framing, frames: int, fps:
     fit = max(WIDTH / width, HEIGHT / height) * framing.zoom
     centre = np.array([width + framing.x * (width - WIDTH / fit), height + framing.y * (height - HEIGHT / fit)]) / 2
     path = camera_path(rng, frames, fps)
+    shutter = 0.5
+    if sweeps:
+        fit *= rng.uniform(2, 4.5) / framing.zoom
+        centre, shutter = np.array([width, height]) / 2, rng.choice([0, 0.25, 0.5])
+        reach = (np.array([width, height]) * fit - (WIDTH, HEIGHT)) / WIDTH * [1, rng.uniform(-1, 1)] * rng.choice([-1, 1])
+        turn = np.tanh((np.arange(frames) - rng.uniform(0.2, 0.8) * frames) / fps / np.exp(rng.uniform(-2.3, -0.5)))
+        path[:, :2] = path[:, :2] / 4 + turn[:, None] * reach / 2
     shot = []
     for index, (x, y, zoom, roll), (dx, dy) in zip(indices, path, np.gradient(path[:, :2], axis=0), strict=True):
         aim = centre + np.array([x, y]) * WIDTH / fit
         matrix = cv2.getRotationMatrix2D(aim, roll, fit * np.exp(zoom))
         matrix[:, 2] += np.array([WIDTH, HEIGHT]) / 2 - aim
         frame = cv2.warpAffine(source[index % len(source)], matrix, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
-        smear = 1 + int(abs(dx) * WIDTH / 2), 1 + int(abs(dy) * WIDTH / 2)
+        smear = 1 + int(abs(dx) * WIDTH * shutter), 1 + int(abs(dy) * WIDTH * shutter)
         frame = cv2.blur(frame, smear) if smear != (1, 1) else frame
         shot.append(cv2.flip(frame, 1) if framing.flipped else frame)
     return shot

@@ -69,7 +69,7 @@ class Motion:
     gap_s: list[float] = field(default_factory=list)
     difference: list[float] = field(default_factory=list)
     corner_flow: list[float] = field(default_factory=list)
-    dense_flow: list[float] = field(default_factory=list)  # NaN for the pairs on which it is not computed.
+    dense_flow: list[float] = field(default_factory=list)  # NaN, stored as null, for every other pair.
     shift_x: list[float] = field(default_factory=list)
     shift_y: list[float] = field(default_factory=list)
 

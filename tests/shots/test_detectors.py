@@ -19,7 +19,7 @@ def test_the_reference_footage_is_split_cleanly(shared):
     assert {name: figures[name] for name, least in targets.items() if figures[name] < least} == {}
 
 
-@pytest.mark.parametrize("transition", ["fade", "fadeblack", "fadewhite", "wipeleft", "circleopen"])
+@pytest.mark.parametrize("transition", ["fade", "fadeblack", "fadewhite", "wipeleft", "radial"])
 def test_a_gradual_transition_is_in_neither_shot(tmp_path, demo, transition):
     graph = f"[0]{SAME}[a];[1]{SAME}[b];[a][b]xfade={transition}:duration=1:offset=3"
     first, second = scanned(

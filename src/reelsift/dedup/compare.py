@@ -126,7 +126,7 @@ def _moves_alike(first: Floats, second: Floats, has_a: Floats, has_b: Floats) ->
         alike[is_not_longer[:, None] & (shared < LEAST_ACTION * energy.sum(axis=1, keepdims=True))] = 0
         both_still &= energy.sum(axis=1) <= UNCHANGING**2 * first.shape[2] * known.sum(axis=1)
     alike[both_still] = 1
-    return alike
+    return alike.astype(np.float32)
 
 
 def _changes(film: Floats, has: Floats) -> tuple[Floats, Floats]:

@@ -16,7 +16,7 @@ def _compute(clip: ClipView) -> tuple[float, float, float, float]:
     height, width = clip.stills[0].shape[:2]
     area = (right - left) * (bottom - top)
     diagonal = math.hypot((right - left) * width, (bottom - top) * height) / math.hypot(width, height)
-    gaps, dense = np.array(motion.gap_s), np.array(motion.dense_flow)
+    gaps, dense = np.array(motion.gap_s), np.array(motion.dense_flow, float)
     has_dense = ~np.isnan(dense)
     return (
         sum(motion.difference) / gaps.sum() * PAIR_SECONDS / area,

@@ -3,14 +3,7 @@
 from reelsift.config.settings import Settings
 from reelsift.shots.detector import Detector
 from reelsift.shots.learned import LearnedDetector
-from reelsift.shots.network import load_weights
 from reelsift.shots.regular import FixedLength, KeyFrames
-
-
-def warm_up(settings: Settings) -> None:
-    """Loads what the detector needs, so that each of the processes forked afterwards does not."""
-    load_weights()
-    make_detector(settings, fps=None)
 
 
 def make_detector(settings: Settings, fps: float | None) -> Detector:

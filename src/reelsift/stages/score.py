@@ -11,7 +11,7 @@ from reelsift.records import Motion
 from reelsift.storage.files import atomic
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import ARROW_TYPES, read_pictures
-from reelsift.storage.tables import read_table, write_table
+from reelsift.storage.tables import read_table, table_of, write_table
 from reelsift.video.pictures import decode_jpeg
 
 OWN_COLUMNS = {
@@ -40,4 +40,4 @@ def score(plan: Plan, job: Job, threads: int) -> None:
                 rows.append({**clip, **place, "video_id": video_id, "duration_s": duration, **measure_clip(view)})
                 traces.write(trace.tobytes())
                 offset += sum(sizes)
-    write_table(plan.layout.output(job), pa.Table.from_pylist(rows, SCHEMA))
+    write_table(plan.layout.output(job), table_of(rows, SCHEMA))

@@ -6,18 +6,16 @@ from pathlib import Path
 from typing import IO
 
 import cv2
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from reelsift.errors import BadVideo
 from reelsift.planning.plan import Plan
 from reelsift.records import Video
-from reelsift.shots import warm_up
 from reelsift.stages.handover import read_video_list
 from reelsift.storage.files import atomic, read_json, write_json
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import SCAN_SCHEMA
-from reelsift.storage.tables import printable, stamped
+from reelsift.storage.tables import printable, stamped, table_of
 from reelsift.verdicts.bounds import video_filter_reason
 from reelsift.video.container import survey
 from reelsift.video.isolation import run_isolated
@@ -30,7 +28,6 @@ TRUSTED_HEADERS = "mov,mp4,m4a,3gp,3g2,mj2"
 def split(plan: Plan, job: Job, threads: int) -> None:
     cv2.setNumThreads(1)
     settings = plan.settings_of(job)
-    warm_up(settings)
     videos = read_video_list(plan.layout.output(plan.needs(job)[0]))
     parts = plan.layout.output(job, "parts")
     to_do = [v for v in videos if v.status == "ok" and not (parts / f"{v.video_id}.json").exists()]
@@ -92,5 +89,5 @@ def _gather(videos: list[Video], parts: Path, table_path: Path, pictures_path: P
             rows.append({name: printable(value) for name, value in row.items()})
             clips += len(row["clips"])
             if clips >= CLIPS_PER_ROW_GROUP or video is videos[-1]:
-                table.write_table(pa.Table.from_pylist(rows, SCAN_SCHEMA))
+                table.write_table(table_of(rows, SCAN_SCHEMA))
                 rows, clips = [], 0

@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.json
 import pyarrow.parquet as pq
+from pydantic_core import to_json
 
 from reelsift.storage.files import FORMAT_VERSION, atomic, check_version
 
@@ -17,6 +19,14 @@ def stamped(schema: pa.Schema) -> pa.Schema:
 
 def check_stamp(schema: pa.Schema, path: Path) -> None:
     check_version(int(schema.metadata[VERSION_KEY]), path)
+
+
+def table_of(rows: list[dict[str, Any]], schema: pa.Schema) -> pa.Table:
+    """By way of JSON, because `from_pylist` imports pandas, which takes longer than measuring a short video."""
+    lines = b"\n".join(to_json(row, inf_nan_mode="null") for row in rows or [{}])
+    reading = pa.json.ReadOptions(use_threads=False, block_size=len(lines) + 1)
+    parsing = pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+    return pa.json.read_json(pa.BufferReader(lines), reading, parsing).slice(0, len(rows))
 
 
 def write_table(path: Path, table: pa.Table) -> None:

@@ -2,7 +2,9 @@
 
 import heapq
 from array import array
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 import av
@@ -13,6 +15,7 @@ from reelsift.records import Video
 from reelsift.video.container import open_video, packets
 from reelsift.video.skipping import mark_skippable
 
+FRAMES_AHEAD = 16
 NO_PTS = -(2**63)
 REORDERING_S = 0.5  # A shorter step back is a frame out of order, a longer one a new clock.
 CLOCK_RESET_S = 10  # In a broadcast stream, a longer step forward is a new clock and not a pause.
@@ -58,7 +61,19 @@ class Decoder:
         self._clock_can_reset = False
 
     def frames(self) -> Iterator[tuple[av.VideoFrame, float]]:
-        """The decoded frames with their times. `timeline` grows as they come."""
+        """The decoded frames with their times. `timeline` is whole once they have all come."""
+        frames = self._frames()
+        if self._mode.threads == 1:
+            yield from frames
+            return
+        # The decoder's threads are fed from one of their own, or they would idle while each frame is analysed.
+        with ThreadPoolExecutor(1) as feeder:
+            ahead = deque(feeder.submit(next, frames, None) for _ in range(FRAMES_AHEAD))
+            while (frame := ahead.popleft().result()) is not None:
+                ahead.append(feeder.submit(next, frames, None))
+                yield frame
+
+    def _frames(self) -> Iterator[tuple[av.VideoFrame, float]]:
         mode = self._mode
         with open_video(self._video, mode.hardware) as (container, stream):
             self._tick = float(stream.time_base or 0)

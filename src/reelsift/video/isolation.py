@@ -1,13 +1,11 @@
-"""One process for each video, so that a decoder that hangs or crashes costs only that video."""
+"""Videos are decoded in worker processes, so that a decoder that hangs or crashes costs only its video."""
 
 import multiprocessing
 import signal
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from multiprocessing.connection import wait
-from multiprocessing.process import BaseProcess
-from multiprocessing.queues import SimpleQueue
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from multiprocessing.connection import Connection, wait
+from typing import Generic, TypeVar
 
 from reelsift.errors import BadVideo, ReelsiftError
 
@@ -25,50 +23,89 @@ def report_progress() -> None:
 
 
 def run_isolated(
-    work: Callable[[Item], None], items: Iterable[Item], workers: int, stall_seconds: int
+    work: Callable[[Item], None], items: Sequence[Item], workers: int, stall_seconds: int
 ) -> Iterator[tuple[Item, BadVideo]]:
     """Calls `work` on every item, and yields the items whose process died, with the cause."""
-    waiting, forking = deque(items), multiprocessing.get_context("fork")
-    faults: SimpleQueue[str] = forking.SimpleQueue()  # Of the surroundings, which stop the whole job.
-    running: dict[int, tuple[BaseProcess, Item]] = {}
+    waiting = deque(items)
+    busy: dict[object, _Worker[Item]] = {}
+
+    def hire(item: Item) -> None:
+        worker = _Worker(work, item, stall_seconds)
+        busy[worker.pipe] = worker
+
     try:
-        while waiting or running:
-            while waiting and len(running) < workers:
-                item = waiting.popleft()
-                process: BaseProcess = forking.Process(target=_work_watched, args=(work, item, stall_seconds, faults))
-                process.start()
-                running[process.sentinel] = process, item
-            ended = wait(list(running))
-            for sentinel in [sentinel for sentinel in running if sentinel in ended]:
-                process, item = running.pop(sentinel)
-                process.join()
-                if not faults.empty():
-                    raise ReelsiftError(faults.get())
-                if process.exitcode:
-                    yield item, _cause(process.exitcode, stall_seconds)
+        while waiting or busy:
+            while waiting and len(busy) < workers:
+                hire(waiting.popleft())
+            for pipe in wait([worker.pipe for worker in busy.values()]):
+                worker = busy[pipe]
+                if worker.finished():
+                    if waiting:
+                        worker.give(waiting.popleft())
+                    else:
+                        busy.pop(pipe).end()
+                elif -(exit_code := busy.pop(pipe).end(is_dying=True)) in CRASHES and worker.is_used:
+                    hire(worker.item)  # An earlier video may have done the harm.
+                else:
+                    yield worker.item, _cause(exit_code, stall_seconds)
     finally:
-        for process, _ in running.values():
-            process.kill()
+        for worker in busy.values():
+            worker.end()
 
 
-def _work_watched(work: Callable[[Item], None], item: Item, stall_seconds: int, faults: "SimpleQueue[str]") -> None:
-    global _stall_seconds
-    _stall_seconds = stall_seconds
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    report_progress()
-    try:
-        work(item)
-    except (OSError, ReelsiftError) as error:
-        faults.put(str(error))
+class _Worker(Generic[Item]):
+    def __init__(self, work: Callable[[Item], None], item: Item, stall_seconds: int) -> None:
+        self.item, self.is_used = item, False
+        self.pipe, theirs = multiprocessing.Pipe()
+        self._process = multiprocessing.get_context("fork").Process(
+            target=self._serve, args=(work, theirs, stall_seconds)
+        )
+        self._process.start()
+        theirs.close()
+
+    def give(self, item: Item) -> None:
+        self.item, self.is_used = item, True
+        self.pipe.send(item)
+
+    def finished(self) -> bool:
+        """False if the process died instead."""
+        try:
+            fault = self.pipe.recv()
+        except (EOFError, ConnectionError):
+            return False
+        if fault:
+            raise ReelsiftError(fault)
+        return True
+
+    def end(self, is_dying: bool = False) -> int:
+        if not is_dying:
+            self._process.kill()
+        self._process.join()
+        self.pipe.close()
+        return self._process.exitcode or 0
+
+    def _serve(self, work: Callable[[Item], None], pipe: Connection, stall_seconds: int) -> None:
+        global _stall_seconds
+        _stall_seconds = stall_seconds
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        self.pipe.close()
+        while True:
+            report_progress()
+            try:
+                work(self.item)
+                pipe.send(None)
+            except (OSError, ReelsiftError) as error:  # No fault of the video, so the whole job stops.
+                pipe.send(str(error))
+            signal.alarm(0)
+            self.item = pipe.recv()
 
 
 def _cause(exit_code: int, stall_seconds: int) -> BadVideo:
-    if exit_code == -signal.SIGALRM:
+    if exit_code >= 0:
+        return BadVideo("internal error: the traceback is in the split log", retry=True)
+    death = signal.Signals(-exit_code)
+    if death == signal.SIGALRM:
         return BadVideo(f"timed out: the decoder made no progress for {stall_seconds} s", retry=True)
-    if -exit_code in CRASHES:
-        return BadVideo(f"crashed the decoder ({signal.Signals(-exit_code).name})")
-    if exit_code < 0:
-        return BadVideo(
-            f"the decoder was killed ({signal.Signals(-exit_code).name}), perhaps out of memory", retry=True
-        )
-    return BadVideo("internal error: the traceback is in the split log", retry=True)
+    if death in CRASHES:
+        return BadVideo(f"crashed the decoder ({death.name})")
+    return BadVideo(f"killed: the decoder got {death.name}, perhaps for lack of memory", retry=True)
