@@ -4,4 +4,4 @@ channels:
   - nodefaults
 dependencies:
   - ffmpeg>=7
-  - ollama>=0.24
+  - ollama>=0.17
