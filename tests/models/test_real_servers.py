@@ -46,14 +46,14 @@ def test_a_real_vision_model_answers_about_a_sheet(tmp_path, demo, review):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"context_tokens": 700}, "do not fit the model's context"),
+        ({"context_tokens": 4096}, "do not fit the model's context"),
         ({"model": "random-qwen3-vl:thinking"}, "instruct build"),
         ({"model": "absent"}, "ollama pull absent"),
     ],
 )
 def test_traps_stop_the_job_with_their_mend(tmp_path, demo, review, change, message):
     with pytest.raises(ReelsiftError, match=message):
-        run_stages([demo["bigbuckbunny"]], tmp_path, review={**review, **change})
+        run_stages([demo["bigbuckbunny"]], tmp_path, review={**review, **change}, split={"frame_size": 1280})
 
 
 def test_a_job_starts_and_stops_its_own_ollama(tmp_path, demo, own_server):

@@ -98,15 +98,17 @@ def _reviewer(review: Review) -> Iterator[Finding]:
 def _ollama(review: Review) -> Finding:
     try:
         if review.url:
-            digest = describe_model(review, review.url)
+            digest, thinks = describe_model(review, review.url)
         else:
             with ollama_server(review, log=subprocess.DEVNULL) as url:
-                digest = describe_model(review, url)
+                digest, thinks = describe_model(review, url)
     except ReelsiftError as error:
         if not review.url and "lacks the model" in str(error):
             mend = "the first run pulls it if this host has internet; else copy it there, or set review.models_dir"
             return Finding("fault", "ollama", f"{review.model} is not in {models_dir(review)}; {mend}")
         return Finding("fault", "ollama", str(error))
+    if thinks:
+        return Finding("note", "ollama", f"{review.model} thinks, and may give no answer; prefer an instruct build")
     return Finding("ok", "ollama", f"{review.model} ({digest[:12]})")
 
 

@@ -26,7 +26,7 @@ class OllamaReviewer(ChatReviewer):
         self._options = {
             "temperature": 0, "seed": 0, "num_ctx": settings.context_tokens, "num_predict": settings.max_answer_tokens
         }  # fmt: skip
-        self.identity = describe_model(settings, url)
+        self.identity, self._thinks = describe_model(settings, url)
         if settings.starts_server and holds_gpu():
             self._check_on_gpu()
 
@@ -53,7 +53,7 @@ class OllamaReviewer(ChatReviewer):
             },
         )
         message = reply.get("message") or {}
-        if message.get("thinking") and not message.get("content"):
+        if self._thinks and not message.get("content"):
             raise ReelsiftError(
                 f"{self.settings.model} only thinks and gives no answer; use its instruct build, such as "
                 "qwen3-vl:4b-instruct"
@@ -63,11 +63,11 @@ class OllamaReviewer(ChatReviewer):
         return parse_answer(message.get("content", ""))
 
 
-def describe_model(settings: Review, url: str) -> str:
-    """Checks that the server has the model and that it can see. Returns its digest."""
+def describe_model(settings: Review, url: str) -> tuple[str, bool]:
+    """Checks that the server has the model and that it can see. Returns its digest, and whether it thinks."""
     with _client(url, settings.timeout_seconds) as client:
         try:
-            capabilities = client.show(settings.model).capabilities
+            capabilities = client.show(settings.model).capabilities or []
         except ollama.ResponseError as error:
             if error.status_code == 404:
                 raise ReelsiftError(f"Ollama at {url} lacks the model; run: ollama pull {settings.model}") from None
@@ -75,7 +75,8 @@ def describe_model(settings: Review, url: str) -> str:
         if capabilities and "vision" not in capabilities:
             raise ReelsiftError(f"{settings.model} cannot see pictures; choose a vision model as review.model")
         names = settings.model.lower(), f"{settings.model.lower()}:latest"
-        return next((m.digest or "" for m in client.list().models if (m.model or "").lower() in names), "")
+        digest = next((m.digest or "" for m in client.list().models if (m.model or "").lower() in names), "")
+        return digest, "thinking" in capabilities
 
 
 def pull_model(settings: Review) -> None:
