@@ -89,7 +89,9 @@ def camera_path(rng: Generator, frames: int, fps: float) -> np.ndarray:
     return path
 
 
-def film(rng: Generator, source: np.ndarray, framing: Framing, frames: int, fps: float, sweeps: bool = False) -> list[np.ndarray]:
+def film(
+    rng: Generator, source: np.ndarray, framing: Framing, frames: int, fps: float, sweeps: bool = False
+) -> list[np.ndarray]:
     """With `sweeps`, a tight frame whips from side to side of the picture, onto things that it has not shown."""
     speed = np.exp(rng.normal(0, 0.4)) * 25 / fps * rng.choice([1, -1], p=[0.8, 0.2])
     last = max(len(source) - 1, 1)
@@ -102,7 +104,9 @@ def film(rng: Generator, source: np.ndarray, framing: Framing, frames: int, fps:
     if sweeps:
         fit *= rng.uniform(2, 4.5) / framing.zoom
         centre, shutter = np.array([width, height]) / 2, rng.choice([0, 0.25, 0.5])
-        reach = (np.array([width, height]) * fit - (WIDTH, HEIGHT)) / WIDTH * [1, rng.uniform(-1, 1)] * rng.choice([-1, 1])
+        reach = (
+            (np.array([width, height]) * fit - (WIDTH, HEIGHT)) / WIDTH * [1, rng.uniform(-1, 1)] * rng.choice([-1, 1])
+        )
         turn = np.tanh((np.arange(frames) - rng.uniform(0.2, 0.8) * frames) / fps / np.exp(rng.uniform(-2.3, -0.5)))
         path[:, :2] = path[:, :2] / 4 + turn[:, None] * reach / 2
     shot = []

@@ -5,13 +5,14 @@ from numpy.typing import NDArray
 
 from reelsift.records import Image, Span
 from reelsift.shots.network import probabilities
-from reelsift.shots.signals import is_flat
+from reelsift.shots.signals import is_flat, is_same_picture_across
 from reelsift.shots.steps import Steps
 
 SURE_CUT = 0.5
 LIKELY_CUT = 0.2  # Enough where no neighbouring step is likelier: a missed cut costs more than a false one.
 SURE_GRADUAL = 0.55  # A transition has to reach this somewhere,
 FAINT_GRADUAL = 0.2  # and then lasts as long as it stays above this: its faint ends spoil a clip too.
+CERTAIN_GRADUAL = 0.95
 LONGEST_FLASH_S = 0.25
 
 
@@ -31,7 +32,10 @@ class LearnedDetector:
         in_transition = np.zeros(len(cut), bool)
         # A blank hold belongs to the fade beside it, however long it is; between two cuts it is a shot.
         for start, end in _runs((gradual > FAINT_GRADUAL) | flat):
-            in_transition[start:end] = np.any(gradual[start:end][~flat[start:end]] > SURE_GRADUAL)
+            peak = gradual[start:end][~flat[start:end]].max(initial=0)
+            # A creeping shadow or a change of light can pass for a faint dissolve, but leaves the picture in place.
+            is_lighting = peak < CERTAIN_GRADUAL and is_same_picture_across(signals, start, end)
+            in_transition[start:end] = peak > SURE_GRADUAL and not is_lighting
         beside = np.maximum(np.roll(cut, 1), np.roll(cut, -1))
         is_cut = (cut > SURE_CUT) | ((cut > LIKELY_CUT) & (cut >= beside))
         times = self._steps.times

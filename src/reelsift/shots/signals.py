@@ -20,6 +20,7 @@ BLEND_LAGS = [1, 2, 4, 8, 16]
 REACH = 17
 BLACK = 14
 LOG_DEVIATION_COLUMN = 3
+EDGE_LIKENESS_COLUMNS = [19 + 6 * pair for pair in range(len(PAIRS))]
 
 
 def signals(frames: Image) -> Signals:
@@ -77,6 +78,16 @@ def signals(frames: Image) -> Signals:
 def is_flat(rows: Signals) -> NDArray[np.bool_]:
     """Which rows are of frames in one colour."""
     return rows[:, LOG_DEVIATION_COLUMN] < np.log(1.0 + 0.5)
+
+
+def is_same_picture_across(rows: Signals, start: int, end: int) -> bool:
+    """Whether the same edges, about as strong, stand on both sides of a span of steps."""
+    pair = next((n for n, (back, ahead) in enumerate(PAIRS) if back + ahead > end - start), None)
+    if pair is None:
+        return False
+    before, after = rows[[max(start - 1, 0), min(end, len(rows) - 1)], LOG_DEVIATION_COLUMN]
+    edge_likeness = rows[(start + end) // 2, EDGE_LIKENESS_COLUMNS][pair]
+    return bool(edge_likeness > 0.6 and abs(before - after) < np.log(1.5))
 
 
 class _Shifted:
