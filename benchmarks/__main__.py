@@ -1,6 +1,7 @@
 """Runs the benchmarks and writes their tables into docs/performance.md: python -m benchmarks FOOTAGE [NAME]..."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +19,7 @@ BENCHMARKS = {
     "embedding": embedding.run,
     "duplicates": duplicates.run,
     "dedup-scale": dedup_scale.run,
+    "dedup-five-million": partial(dedup_scale.run, sizes=[(5_000_000, 0)]),
     "planning": orchestration.planning,
     "runs": orchestration.real_runs,
 }

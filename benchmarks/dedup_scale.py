@@ -20,7 +20,7 @@ DIMENSIONS, STEPS, FILMS, BLOCK = 768, 18, 50_000, 20_000
 SCENE_CLIPS, COPIED_SHARE, CHECKED = 10, 0.1, 2000
 
 
-def run(footage: Path, work: Path, sizes=((1_000_000, 0), (100_000, 50_000), (5_000_000, 0))) -> str:
+def run(footage: Path, work: Path, sizes=((1_000_000, 0), (100_000, 50_000))) -> str:
     rows = []
     for clips, equal in sizes:
         usage = measure(

@@ -43,6 +43,7 @@ def test_reruns_do_only_what_changed(tmp_path, videos):
     config = config_file(tmp_path / "c.yaml", [videos], out, experiments={"strict": {"score": {"min_score": 90}}})
     snakemake = "snakemake", "--snakefile", SNAKEFILE, "--configfile", config
     assert "split" in call(*snakemake, "--dry-run", cwd=tmp_path) and not out.exists()
+    call(*snakemake, "--cores", 1, "--until", "download", cwd=tmp_path)
     (tmp_path / "no-torch").mkdir()
     (tmp_path / "no-torch/torch.py").write_text("raise SystemExit('torch was imported')")
     call(*snakemake, "--cores", 2, cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(tmp_path / "no-torch")})

@@ -151,7 +151,8 @@ class Driver:
 
     def print_funnel(self) -> None:
         for name in self.experiments:
-            print(funnel(self.plan.layout.results(name)), file=sys.stderr)
+            if self.plan.layout.stamp(name).exists():  # A run may be told to stop earlier.
+                print(funnel(self.plan.layout.results(name)), file=sys.stderr)
 
     def _request(self, job: Job, attempt: int) -> Request:
         output = self.plan.layout.output

@@ -26,7 +26,7 @@ def can_skip(video: Video) -> bool:
 
 def needs_deblocking(video: Video, still_size: int) -> bool:
     """The loop filter is a fifth of a decode, and the blocks that it hides vanish in a much smaller picture."""
-    return max(video.width or 0, video.height or 0) < 3 * still_size
+    return max(video.width or 0, video.height or 0) < 2.5 * still_size
 
 
 def mark_skippable(packets: Iterable["av.Packet[VideoStream]"]) -> Iterator[tuple["av.Packet[VideoStream]", bool]]:
