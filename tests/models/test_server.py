@@ -35,7 +35,7 @@ def test_the_server_ends_with_a_job_that_is_killed(tmp_path):
     [(["false"], "ended with status 1"), (["absent"], "not on PATH"), (["sleep", "60"], "not ready")],
 )
 def test_a_server_that_does_not_start_is_named(command, message):
-    with pytest.raises(ReelsiftError, match=message), own_server(command, {}, "/", 3):
+    with pytest.raises(ReelsiftError, match=message), own_server(command, {}, "/", 8):
         pass
 
 

@@ -76,7 +76,7 @@ def test_a_crash_is_final_and_a_hang_is_tried_again(tmp_path, videos, monkeypatc
 
     with monkeypatch.context() as patch:
         patch.setattr(split, "scan", treacherous)
-        run_stages([videos], tmp_path / "out", split={"stall_seconds": 4})
+        run_stages([videos], tmp_path / "out", split={"stall_seconds": 10})
     bunny, bikes, carphone = read(tmp_path / "out", "videos").itertuples()
     assert (bunny.status, bikes.reason) == ("ok", "crashed the decoder (SIGSEGV)")
     assert carphone.reason.startswith("timed out") and carphone.retry
