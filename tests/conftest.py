@@ -17,7 +17,7 @@ def shared():
     folder = REPOSITORY.parent / "shared"
     if not folder.is_dir():
         unavailable("the reference footage in ../shared is absent")
-    return folder
+    return folder.resolve()
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +32,7 @@ def videos(tmp_path, demo):
     folder.mkdir()
     for name in ("bikes", "bigbuckbunny", "carphone_pristine"):
         shutil.copy(demo[name], folder)
-    return folder
+    return folder.resolve()
 
 
 @pytest.fixture

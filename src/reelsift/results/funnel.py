@@ -19,7 +19,12 @@ def funnel(folder: Path) -> str:
     if whole := summary.get("projection"):
         lines += [
             f"  Projected from {whole['sampled_videos']:,} to all {whole['videos']:,} videos: "
-            f"{whole['selected']:,} clips ({whole['selected_hours']:,.2f} h), {whole['disk_gb']:,.2f} GB,",
-            f"  {whole['cpu_hours']:,.2f} CPU hours and {whole['gpu_hours']:,.2f} GPU hours (on the pilot's hardware)",
+            f"{whole['selected']:,} clips ({_rough(whole['selected_hours'])} h), {_rough(whole['disk_gb'])} GB,",
+            f"  {_rough(whole['cpu_hours'])} CPU hours and {_rough(whole['gpu_hours'])} GPU hours "
+            "(on the pilot's hardware)",
         ]
     return "\n".join([*lines, f"  Results: {folder}"])
+
+
+def _rough(amount: float) -> str:
+    return f"{amount:,.0f}" if amount >= 10 else f"{amount:.2g}"

@@ -1,5 +1,6 @@
 """Opening a source, and what its packets tell without a decode."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from reelsift.errors import BadVideo
 from reelsift.records import Video
 from reelsift.video.isolation import report_progress
 
+PASSING_FAULTS = (errno.EIO, errno.ENOENT, errno.EACCES, errno.ENOMEM, errno.ESTALE, errno.ETIMEDOUT, errno.EMFILE)
+
 
 @contextmanager
 def open_video(video: Video, hardware: HWAccel | None = None) -> Iterator[tuple[InputContainer, VideoStream]]:
@@ -26,7 +29,7 @@ def open_video(video: Video, hardware: HWAccel | None = None) -> Iterator[tuple[
                 raise BadVideo(f"unsupported: PyAV has no decoder for '{video.codec}'")
             yield container, stream
     except av.FFmpegError as error:
-        raise BadVideo(f"unreadable: {error.strerror}", retry=isinstance(error, OSError | MemoryError)) from error
+        raise BadVideo(f"unreadable: {error.strerror}", retry=error.errno in PASSING_FAULTS) from error
 
 
 def packets(container: InputContainer, stream: VideoStream) -> Iterator["av.Packet[VideoStream]"]:

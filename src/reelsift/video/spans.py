@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from reelsift.config.settings import Clips
+from reelsift.errors import BadVideo
 from reelsift.records import Floats, Span, Video
 from reelsift.video.container import survey
 from reelsift.video.decode import Timeline, frames_between
@@ -32,7 +33,12 @@ def _find_cut(first: int, last: int, timeline: Timeline, video: Video, pictures:
     earlier_keys = bisect.bisect_right(timeline.keyframes, first)
     key = timeline.keyframes[earlier_keys - 1] if earlier_keys else 0
     frames = frames_between(video, timeline.pts[first], timeline.pts[last], timeline.pts[key])
-    small = [cv2.resize(pictures.thumbnail(frame), (32, 18), interpolation=cv2.INTER_AREA) for frame in frames]
+    try:
+        small = [cv2.resize(pictures.thumbnail(frame), (32, 18), interpolation=cv2.INTER_AREA) for frame in frames]
+    except BadVideo as error:  # Some files play from the start but cannot be sought in.
+        if error.retry:
+            raise
+        return None
     if len(small) != last - first + 1:
         return None
     changes = np.array([cv2.norm(a, b, cv2.NORM_L1) for a, b in pairwise(small)])
