@@ -41,6 +41,11 @@ class Video:
     rotation: int = 0  # Degrees anticlockwise that make the stored picture upright.
     mirrored: bool = False  # Flipped top to bottom before that rotation.
     hdr: Literal["pq", "hlg"] | None = None
+    copy: str | None = None  # Where a remote source was downloaded to.
+
+    @property
+    def path(self) -> str:
+        return self.copy or self.source
 
     @property
     def aspect_ratio(self) -> float | None:

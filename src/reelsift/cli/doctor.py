@@ -15,8 +15,8 @@ import httpx
 from reelsift.config.load import variants
 from reelsift.config.settings import Cluster, Review, Settings
 from reelsift.errors import ReelsiftError
-from reelsift.models.chat import is_loopback
 from reelsift.models.ollama import describe_model, models_dir, ollama_server
+from reelsift.network import is_loopback
 from reelsift.planning.prepare import make_plan
 
 CODECS = ["h264", "hevc", "vp8", "vp9", "libdav1d", "mpeg2video", "mpeg4"]

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
-from reelsift.config.settings import Bound, Section, Settings
+from reelsift.config.section import Bound, Section
+from reelsift.config.settings import Settings
 
 INTRODUCTION = """# Configuration
 

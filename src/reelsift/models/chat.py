@@ -1,7 +1,6 @@
 """Reviewing through a chat server: the pictures, concurrent requests, back-off, and what each failure means."""
 
 import base64
-import ipaddress
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -13,23 +12,16 @@ import cv2
 import httpx
 import numpy as np
 import pandas as pd
-import tenacity
 
 from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
 from reelsift.models.question import PROMPT, NoReply, Reply
+from reelsift.network import PassingFault, fault_of, is_loopback, patiently, raise_if_passing
 from reelsift.storage.scans import read_stills
 from reelsift.video.pictures import decode_jpeg, encode_jpeg
 
 SMALLEST_SIDE = 32  # Anything smaller crashes Ollama's Qwen3-VL.
-LONGEST_WAIT_S = 120
 SHEET_NOTE = "\n\nThe frames are on one sheet: left to right, top row first."
-
-
-class PassingFault(Exception):
-    def __init__(self, message: str, wait_s: float = 0, server_is_down: bool = False) -> None:
-        super().__init__(message)
-        self.wait_s, self.server_is_down = wait_s, server_is_down
 
 
 class Refused(Exception):
@@ -82,31 +74,16 @@ class ChatReviewer(ABC):
             return clip.frames_key, NoReply(str(fault))
 
     def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
-        backoff = tenacity.wait_exponential_jitter(max=LONGEST_WAIT_S / 2)
-
-        def pause(state: tenacity.RetryCallState) -> float:
-            asked_for = getattr(state.outcome and state.outcome.exception(), "wait_s", 0)
-            return max(min(asked_for, LONGEST_WAIT_S), backoff(state))
-
-        retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(PassingFault),
-            stop=tenacity.stop_after_attempt(self.settings.attempts),
-            wait=pause,
-            reraise=True,
-        )
-        return retrying(self._post_once, path, body)
+        return patiently(self.settings.attempts)(self._post_once, path, body)
 
     def _post_once(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
         try:
             response = self._client.post(self.url + path, json=body)
         except httpx.RequestError as error:
-            is_down = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError)
-            raise PassingFault(self._without_key(f"{type(error).__name__}: {error}"), server_is_down=is_down) from None
+            raise fault_of(error, self._without_key(f"{type(error).__name__}: {error}")) from None
         status, text = response.status_code, self._without_key(response.text)
         message = f"HTTP {status}: {' '.join(text.split())[:400]}"
-        if status in (408, 429) or status >= 500:
-            retry_after = response.headers.get("retry-after", "")
-            raise PassingFault(message, float(retry_after) if retry_after.isdecimal() else 0)
+        raise_if_passing(response, message)
         if status == 400 and "context" in text.lower():
             raise ReelsiftError(
                 f"the frames do not fit the model's context ({message}); raise review.context_tokens or the "
@@ -125,14 +102,6 @@ class ChatReviewer(ABC):
     def _without_key(self, text: str) -> str:
         # A placeholder such as "none" or "0" is no secret, and would match inside answers.
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
-
-
-def is_loopback(url: str) -> bool:
-    host = httpx.URL(url).host
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _pictures(stills: list[bytes], layout: str) -> list[bytes]:

@@ -12,9 +12,10 @@ import ollama
 from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
 from reelsift.gpu import holds_gpu, refuse_to_crawl
-from reelsift.models.chat import ChatReviewer, is_loopback
+from reelsift.models.chat import ChatReviewer
 from reelsift.models.question import Answer, Reply, Unreadable, parse_answer
 from reelsift.models.server import own_server
+from reelsift.network import is_loopback
 
 
 class OllamaReviewer(ChatReviewer):

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
 from reelsift.gpu import check_gpu_is_loaded
-from reelsift.models.chat import ChatReviewer, PassingFault
+from reelsift.models.chat import ChatReviewer
 from reelsift.models.question import Answer, Reply, Unreadable, parse_answer
 from reelsift.models.server import own_server
+from reelsift.network import PassingFault
 
 
 class OpenAIReviewer(ChatReviewer):

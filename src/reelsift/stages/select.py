@@ -22,7 +22,8 @@ CLIP_COLUMNS = [
     "clip_id", "video_id", "source", *SPAN_COLUMNS, *VIDEO_COLUMNS, *COLUMNS, "rule_score", *ANSWER_TYPES,
     "final_score", "verdict", "reason", "duplicate_of",
 ]  # fmt: skip
-ORDER = ["source", "start_frame"]
+PRIVATE_VIDEO_COLUMNS = ["mtime_ns", "stream_index", "mirrored", "copy"]
+ORDER = ["source", "video_id", "start_frame"]
 
 
 def select(plan: Plan, job: Job, threads: int) -> None:
@@ -52,7 +53,7 @@ def _videos(plan: Plan, experiment: str, clips: pd.DataFrame) -> pd.DataFrame:
     rows = [vars(video) for pack in plan.packs for video in candidates.videos_of(plan, experiment, pack)]
     whole_numbers = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
     videos = pa.Table.from_pylist(rows, VIDEO_SCHEMA).to_pandas(types_mapper=whole_numbers.get)
-    videos = videos.sort_values("source", ignore_index=True).drop(columns=["mtime_ns", "stream_index", "mirrored"])
+    videos = videos.sort_values("source", ignore_index=True).drop(columns=PRIVATE_VIDEO_COLUMNS)
     for column, counted in ("clips", clips), ("selected_clips", clips[clips["verdict"] == "selected"]):
         videos[column] = counted["video_id"].value_counts().reindex(videos["video_id"], fill_value=0).to_numpy()
 

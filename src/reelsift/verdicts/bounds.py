@@ -1,6 +1,7 @@
 """Bounds that users set on videos and on the columns of clips."""
 
-from reelsift.config.settings import Bound, Settings, Videos, suggest
+from reelsift.config.section import Bound, suggest
+from reelsift.config.settings import Settings, Videos
 from reelsift.errors import ReelsiftError
 from reelsift.measures import COLUMNS
 from reelsift.records import Video

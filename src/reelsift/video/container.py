@@ -22,7 +22,7 @@ PASSING_FAULTS = (errno.EIO, errno.ENOENT, errno.EACCES, errno.ENOMEM, errno.EST
 def open_video(video: Video, hardware: HWAccel | None = None) -> Iterator[tuple[InputContainer, VideoStream]]:
     try:
         with av.open(
-            f"file:{video.source}", options={"protocol_whitelist": "file"}, metadata_errors="ignore", hwaccel=hardware
+            f"file:{video.path}", options={"protocol_whitelist": "file"}, metadata_errors="ignore", hwaccel=hardware
         ) as container:
             stream = container.streams[video.stream_index or 0]
             if not isinstance(stream, VideoStream) or stream.codec_context is None:

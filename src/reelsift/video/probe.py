@@ -19,7 +19,7 @@ PASSING_FAULTS = re.compile(r"Permission denied|Input/output error|No such file|
 
 
 def probe(video: Video, timeout_s: float) -> Video:
-    header = _run_ffprobe(video.source, timeout_s)
+    header = _run_ffprobe(video.path, timeout_s)
     container = header["format"]["format_name"]
     if NOT_VIDEO_FORMATS.fullmatch(container):
         raise BadVideo(f"not a video: FFmpeg reads it as '{container}'")
