@@ -1,0 +1,1 @@
+"""Tables of paths or URLs, as people save them."""

@@ -1,0 +1,181 @@
+"""The rows of a table, streamed, whatever kind of file holds it."""
+
+import csv
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any, cast
+
+from reelsift.addresses import VIDEO_ENDINGS
+from reelsift.errors import ReelsiftError
+
+Record = tuple[int, dict[str, Any]]  # With its line, or its place in the list.
+Cells = tuple[int, list[Any]]
+IsHeader = Callable[[list[str]], bool]
+
+LISTS = (".txt", ".list", ".urls")
+DELIMITED = (".csv", ".tsv", ".tab", *LISTS)
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+JSON_LINES = (".jsonl", ".ndjson")
+ENDINGS = (*DELIMITED, *WORKBOOKS, *JSON_LINES, ".json", ".parquet")
+HEADER_WITHIN = 30
+LONGEST_CELL = 2**26
+
+
+def kind_of(path: str | Path) -> str:
+    """The ending of a table, compressed or not; empty for any other file."""
+    name = str(path).lower().removesuffix(".gz")
+    return next((ending for ending in ENDINGS if name.endswith(ending)), "")
+
+
+def read_records(
+    path: Path, is_header: IsHeader, encoding: str | None = None, lone_column: str | None = None
+) -> Iterator[Record]:
+    """A list without a header, of texts or of lines, becomes `lone_column`; without that name it is refused."""
+    kind = kind_of(path)
+    with reading(path):
+        if kind == ".parquet":
+            yield from _parquet(path)
+        elif kind in WORKBOOKS:
+            yield from _workbook(path, is_header, lone_column)
+        elif kind == ".json" or kind in JSON_LINES:
+            for number, value in _json(path, encoding):
+                if not isinstance(value, dict) and not (lone_column and isinstance(value, str)):
+                    raise ReelsiftError(f"{path}, row {number}: a row must be an object, not {json.dumps(value)[:60]}")
+                yield number, value if isinstance(value, dict) else {str(lone_column): value}
+        else:
+            yield from _delimited(path, is_header, encoding, lone_column)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Whatever a reader finds wrong with the file becomes a message."""
+    import ijson
+    from python_calamine import CalamineError
+
+    try:
+        yield
+    except UnicodeError as error:
+        raise ReelsiftError(
+            f"{path} is not {getattr(error, 'encoding', 'such')} text; save it as UTF-8, or set tables.encoding "
+            "to its encoding, such as cp1252 or gb18030"
+        ) from None
+    except (OSError, EOFError, ValueError, RecursionError, zlib.error, ijson.JSONError, CalamineError) as error:
+        raise ReelsiftError(f"cannot read the table {path}: {str(error).strip().splitlines()[0]}") from None
+
+
+def open_text(path: Path, encoding: str | None) -> IO[str]:
+    raw = cast(io.BufferedReader, gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb"))  # noqa: SIM115
+    return io.TextIOWrapper(raw, encoding or json.detect_encoding(raw.peek(4)[:4]), newline="")
+
+
+def _parquet(path: Path) -> Iterator[Record]:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path) as file:
+        yield from enumerate((row for batch in file.iter_batches(10_000) for row in batch.to_pylist()), 1)
+
+
+def _json(path: Path, encoding: str | None) -> Iterator[tuple[int, Any]]:
+    import ijson
+
+    with open_text(path, encoding) as text:
+        is_array = text.read(4096).lstrip().startswith("[")
+        text.seek(0)
+        if kind_of(path) in JSON_LINES and not is_array:
+            for number, line in enumerate(text, 1):
+                try:
+                    yield from [(number, json.loads(line))] if line.strip() else []
+                except json.JSONDecodeError as error:
+                    raise ReelsiftError(f"{path}, line {number}: not JSON: {error.msg}") from None
+            return
+        chunks = ijson.from_iter(chunk.encode() for chunk in iter(lambda: text.read(2**16), ""))
+        yield from enumerate(ijson.items(chunks, "item" if is_array else "", use_float=True, multiple_values=True), 1)
+
+
+def _workbook(path: Path, is_header: IsHeader, lone_column: str | None) -> Iterator[Record]:
+    from python_calamine import CalamineWorkbook
+
+    with CalamineWorkbook.from_path(path) as book:
+        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        tables = [s for s in sheets if _find_header(list(islice(_sheet_rows(s), HEADER_WITHIN)), is_header)]
+        for sheet in tables or sheets[:1]:
+            yield from _under_header(path, _sheet_rows(sheet), is_header, lone_column)
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Cells]:
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        if any(cell != "" for cell in cells):
+            yield number, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells]
+
+
+def _delimited(path: Path, is_header: IsHeader, encoding: str | None, lone_column: str | None) -> Iterator[Record]:
+    csv.field_size_limit(LONGEST_CELL)
+    with open_text(path, encoding) as text:
+        head = list(islice(text, 10 * HEADER_WITHIN))
+
+        def width_of_header(delimiter: str) -> int:
+            rows = list(
+                islice(filter(lambda row: any(row[1]), enumerate(csv.reader(head, delimiter=delimiter))), HEADER_WITHIN)
+            )
+            header = _find_header(rows, is_header)
+            return len(header[1]) if header else 0
+
+        delimiter = max(",;\t|", key=width_of_header)
+        lines = chain(head, text)
+        if kind_of(path) in LISTS and lone_column and not width_of_header(delimiter):
+            names = ((number, line.strip().strip('"')) for number, line in enumerate(lines, 1))
+            yield from ((number, {lone_column: name}) for number, name in names if name and name[0] != "#")
+        else:
+            yield from _under_header(path, _csv_rows(path, lines, delimiter), is_header, lone_column)
+
+
+def _csv_rows(path: Path, lines: Iterator[str], delimiter: str) -> Iterator[Cells]:
+    # Strict, or a quote that is never closed would swallow the rows after it in silence.
+    reader, number = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
+    try:
+        for cells in reader:
+            if any(cells := [cell.strip() for cell in cells]):
+                yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise ReelsiftError(
+            f'{path}, line {number}: {error}; a cell that starts with " must end with one, and doubles those inside'
+        ) from None
+
+
+def _find_header(rows: list[Cells], is_header: IsHeader) -> Cells | None:
+    """The widest row that reads as one; the lower of two, since a title may pass for a header of one column."""
+    found: dict[tuple[str, ...], Cells] = {}
+    for number, cells in rows:
+        names = [str(cell).strip() for cell in cells]
+        if is_header(names) and not any("://" in name or name.lower().endswith(VIDEO_ENDINGS) for name in names):
+            found.setdefault(tuple(names), (number, names))
+    return max(found.values(), key=lambda row: (sum(map(bool, row[1])), row[0]), default=None)
+
+
+def _under_header(path: Path, rows: Iterator[Cells], is_header: IsHeader, lone_column: str | None) -> Iterator[Record]:
+    head = list(islice(rows, HEADER_WITHIN))
+    header = _find_header(head, is_header)
+    if header is None:
+        if head and not (lone_column and all(len(cells) == 1 for _, cells in head)):
+            first = ", ".join(str(cell)[:40].partition("?")[0] for cell in head[0][1][:8])
+            raise ReelsiftError(f"{path} has no header with a column that reelsift knows; its first row is: {first}")
+        header = 0, [str(lone_column)]
+    header_line, given = header
+    names = [name or f"column {place}" for place, name in enumerate(given, 1)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ReelsiftError(f"{path}, line {header_line}: two columns are named '{twice[0]}'")
+    for number, cells in chain(head, rows):
+        if number > header_line and cells != given:  # Joined files repeat their header.
+            if len(cells) > len(names) and any(cell != "" for cell in cells[len(names) :]):
+                raise ReelsiftError(
+                    f"{path}, line {number}: {len(cells)} cells under a header of {len(names)}; "
+                    "put quotes around a text that holds the separator"
+                )
+            yield number, dict(zip(names, cells, strict=False))
