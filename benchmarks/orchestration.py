@@ -57,8 +57,8 @@ def planning(footage: Path, work: Path) -> str:
         }
         (folder / "config.yaml").write_text(yaml.safe_dump(config))
         dry = measure([*SNAKEMAKE, "--configfile", "config.yaml", "--profile", SLURM_PROFILE, "--dry-run"], cwd=folder)
-        plan, appended = make_plan(validate(config), on_cluster=True)
-        frozen = start_run(plan, appended)
+        plan, unwritten = make_plan(validate(config), on_cluster=True)
+        frozen = start_run(plan, unwritten)
         jobs = sum(
             len(plan.jobs(stage)) for stage in ("ffprobe", "split", "score", "review", "embed", "dedup", "select")
         )

@@ -8,6 +8,7 @@ from reelsift.cli.bundled import add_own_programs_to_path
 from reelsift.sources.demo import demo_videos
 from tests.support.chat_server import ChatServer
 from tests.support.runs import REPOSITORY, unavailable
+from tests.support.web_server import WebServer
 
 add_own_programs_to_path()
 
@@ -38,6 +39,12 @@ def videos(tmp_path, demo):
 @pytest.fixture
 def chat_server():
     with ChatServer() as server:
+        yield server
+
+
+@pytest.fixture
+def web():
+    with WebServer() as server:
         yield server
 
 

@@ -17,6 +17,10 @@ class PassingFault(Exception):
         super().__init__(message)
         self.wait_s, self.server_is_down = wait_s, server_is_down
 
+    @property
+    def can_wait(self) -> bool:
+        return self.wait_s <= LONGEST_WAIT_S
+
 
 def patiently(attempts: int) -> tenacity.Retrying:
     """Calls a function again after a PassingFault, with back-off, and no sooner than the server asked for."""

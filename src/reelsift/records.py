@@ -12,6 +12,7 @@ Image = NDArray[np.uint8]
 Floats = NDArray[np.floating]
 Span = tuple[int, int]  # Half-open.
 
+WHOLE = "0-"  # A given span is START-END in seconds, and one without an end runs to the video's.
 STILLS_PER_CLIP = 6
 STRIP_SIDE = 48
 STRIP_STEP_S = 1 / 3
@@ -20,7 +21,7 @@ STRIP_MOST_STEPS = 48
 
 @dataclass(frozen=True)
 class Video:
-    """A source file. The catalog fills the first four fields, ffprobe the rest, and the decode corrects them."""
+    """A source file. The catalog fills the fields up to `spans`, ffprobe the rest, and the decode corrects them."""
 
     video_id: str
     source: str
@@ -29,6 +30,8 @@ class Video:
     status: Literal["ok", "failed", "filtered"] = "ok"
     reason: str = ""
     retry: bool = False
+    checksum: str = ""
+    spans: str = WHOLE  # Those to work on, with a space between them.
     container: str | None = None
     codec: str | None = None
     stream_index: int | None = None
@@ -86,3 +89,10 @@ class Clip(Shot):
     still_sizes: list[int]
     strip_size: int
     motion: Motion
+    given_span: str
+    is_whole: bool  # It is all of that span.
+
+
+def span_seconds(given_span: str) -> tuple[float, float]:
+    start, _, end = given_span.partition("-")
+    return float(start), float(end or "inf")

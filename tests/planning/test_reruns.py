@@ -116,7 +116,7 @@ def test_cleaning_frees_only_what_no_setting_uses(videos, out, chat_server):
     assert len(chat_server.questions) == 5 + 4  # The smallest video has the same frames at both sizes.
 
 
-@pytest.mark.parametrize(("source", "message"), [("/no/such", "does not exist"), ("https://host/a.mp4", "not a file")])
+@pytest.mark.parametrize(("source", "message"), [("/no/such", "does not exist"), ("ftp://host/a.mp4", "not a file")])
 def test_a_source_that_cannot_be_read_is_named(out, source, message):
     with pytest.raises(ReelsiftError, match=message):
         run_stages([source], out)

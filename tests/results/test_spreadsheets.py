@@ -1,20 +1,7 @@
 import pandas as pd
-import pytest
 
-from reelsift.results.episodes import episode_label
 from reelsift.results.spreadsheets import timecode
 from tests.support.runs import run_stages
-
-
-@pytest.mark.parametrize(
-    ("name", "label"),
-    [
-        ("Show.S01E12.mkv", "E12"), ("Episode 7.mp4", "E07"), ("show_ep103.mp4", "E103"), ("动画 第十二集.mp4", "E12"),
-        ("第一百零五话.mp4", "E105"), ("第 3 集.mp4", "E03"), ("take12.mp4", ""), ("e3b0c442.mp4", ""),
-    ],
-)  # fmt: skip
-def test_episodes(name, label):
-    assert episode_label(f"/Episode 99/{name}") == label
 
 
 def test_timecodes_carry_when_rounded():

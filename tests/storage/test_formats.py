@@ -1,8 +1,12 @@
+import math
+
+import pyarrow as pa
 import pytest
 
 from reelsift.errors import ReelsiftError
 from reelsift.storage.files import atomic, read_json
 from reelsift.storage.journal import JournalWriter, read_journals
+from reelsift.storage.tables import table_of
 
 
 def test_a_journal_cut_at_any_byte_keeps_its_whole_records(tmp_path):
@@ -30,3 +34,10 @@ def test_a_newer_format_is_refused(tmp_path):
     (path := tmp_path / "pack.json").write_text('{"format_version": 99}')
     with pytest.raises(ReelsiftError, match="newer reelsift"):
         read_json(path)
+
+
+@pytest.mark.parametrize("length", [3, 500_000])
+def test_a_row_may_be_as_long_as_a_film_makes_it(length):
+    schema = pa.schema({"series": pa.list_(pa.float32())})
+    table = table_of([{"series": [math.nan] + [0.25] * length, "other": 1}], schema)
+    assert table.schema == schema and table.to_pylist() == [{"series": [None] + [0.25] * length}]

@@ -10,7 +10,7 @@ import numpy as np
 from reelsift.config.load import validate
 from reelsift.measures import measure_clip
 from reelsift.measures.measure import ClipView
-from reelsift.records import Video
+from reelsift.records import WHOLE, Video
 from reelsift.video.pictures import decode_jpeg
 from reelsift.video.probe import probe
 from reelsift.video.scan import scan
@@ -42,9 +42,9 @@ class Scanned:
         return {"duration_s": clip.end_s - clip.start_s, **measure_clip(ClipView(self.stills[index], clip.motion))}
 
 
-def scanned(path, threads=1, **config):
+def scanned(path, threads=1, spans=WHOLE, **config):
     pictures = io.BytesIO()
-    result = scan(probe(Video("v", str(path), 0, 0), 60), validate(config), pictures, threads)
+    result = scan(probe(Video("v", str(path), 0, 0, spans=spans), 60), validate(config), pictures, threads)
     pictures.seek(0)
     stills = []
     for clip in result.clips:

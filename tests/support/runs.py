@@ -17,6 +17,7 @@ from reelsift.planning.plan import MODEL_STAGES
 from reelsift.planning.prepare import make_plan
 from reelsift.planning.progress import STAGES
 from reelsift.planning.start import start_run
+from reelsift.results.catalog import write_catalog
 
 REPOSITORY = Path(__file__).parents[2]
 PROGRAMS = Path(sys.executable).parent
@@ -54,8 +55,8 @@ def call(program, *words, cwd, succeeds=True, **options):
 
 def run_stages(sources, out, stages=STAGES, **config):
     """Returns the jobs that had to run."""
-    plan, appended = make_plan(with_absolute_paths(validate(configuration(sources, out, **config))), on_cluster=False)
-    start_run(plan, appended)
+    plan, unwritten = make_plan(with_absolute_paths(validate(configuration(sources, out, **config))), on_cluster=False)
+    start_run(plan, unwritten)
     ran = []
     for stage in stages:
         for job in plan.jobs(stage):
@@ -97,3 +98,9 @@ def wait_until(condition, run, seconds=400):
         assert run.poll() is None or condition(), run.stdout.read()
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.05)
+
+
+def listed(sources, out, refresh=False, **config):
+    """The catalog as `reelsift catalog` writes it."""
+    write_catalog(with_absolute_paths(validate(configuration(sources, out, **config))), refresh)
+    return pd.DataFrame(json.loads((Path(out) / "catalog.json").read_text())["videos"])

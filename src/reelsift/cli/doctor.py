@@ -18,6 +18,7 @@ from reelsift.errors import ReelsiftError
 from reelsift.models.ollama import describe_model, models_dir, ollama_server
 from reelsift.network import is_loopback
 from reelsift.planning.prepare import make_plan
+from reelsift.sources.expand import all_sources
 
 CODECS = ["h264", "hevc", "vp8", "vp9", "libdav1d", "mpeg2video", "mpeg4"]
 
@@ -51,13 +52,18 @@ def _verdict(is_well: bool, subject: str, well: str, mend: str) -> Finding:
 
 
 def _sources(settings: Settings) -> Finding:
-    if not settings.sources:
+    if not settings.sources and not settings.archive.fields:
         return Finding("note", "sources", "none are set; name them in config/config.yaml or to `reelsift run`")
+    # A whole query may take hours to collect.
+    glimpse = settings.model_copy(update={"archive": settings.archive.model_copy(update={"limit": 1})})
     try:
-        totals = make_plan(settings, on_cluster=False)[0].totals
+        totals = make_plan(glimpse, on_cluster=False)[0].totals
     except ReelsiftError as error:
         return Finding("fault", "configuration", str(error))
-    return Finding("ok", "configuration", f"{totals.listed_videos:,} videos, {totals.listed_bytes / 1e9:,.2f} GB")
+    note = (
+        "; of an Archive query, only the first item" if any(s.startswith("ia:") for s in all_sources(settings)) else ""
+    )
+    return Finding("ok", "configuration", f"{totals.listed_videos:,} videos, {totals.listed_bytes / 1e9:,.2f} GB{note}")
 
 
 def _program(name: str, mend: str) -> Finding:

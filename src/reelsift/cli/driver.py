@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from reelsift.cli.bundled import SCRIPTS, add_own_programs_to_path
+from reelsift.cli.heartbeat import start_heartbeat
 from reelsift.cli.leftovers import job_name_prefix, wait_for_leftovers
 from reelsift.config.load import MAIN, validate, variants, with_absolute_paths
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
 from reelsift.planning.plan import EVERYTHING, MODEL_STAGES, Plan
 from reelsift.planning.prepare import make_plan
-from reelsift.planning.resources import Request, local_threads, request
+from reelsift.planning.resources import Request, downloads, local_threads, request
 from reelsift.planning.start import start_run
 from reelsift.results.funnel import funnel
 from reelsift.storage.layout import TABLES, Job, Layout
@@ -43,6 +44,8 @@ class Driver:
         except ReelsiftError as error:
             _stop(error)
         add_own_programs_to_path()
+        # One job downloads at a time, with many connections: so the limits and the budget hold across the run.
+        workflow.register_resource("downloaders", 1)
 
     @cached_property
     def plan(self) -> Plan:
@@ -56,8 +59,10 @@ class Driver:
                 return make_plan(self.settings, on_cluster)[0]
             atexit.register(lock_results(layout).release)
             wait_for_leftovers(layout)
-            plan, appended = make_plan(self.settings, on_cluster)
-            self._frozen = start_run(plan, appended)
+            plan, unwritten = make_plan(self.settings, on_cluster)
+            self._frozen = start_run(plan, unwritten)
+            if any(pack.is_remote for pack in plan.packs):
+                start_heartbeat(workflow, layout)
             if hasattr(workflow.executor_settings, "jobname_prefix"):
                 workflow.executor_settings.jobname_prefix = job_name_prefix(layout)
                 (layout.work / "used-slurm").touch()
@@ -121,6 +126,8 @@ class Driver:
     def threads(self, stage: str) -> Callable[[Wildcards, int], int]:
         def count(wildcards: Wildcards, attempt: int) -> int:
             job = self._job(stage, wildcards)
+            if downloads(self.plan, job) and (self.downloads_on_submit_host or not self.plan.on_cluster):
+                return 0  # It may be waiting for a split, which must not wait for its core.
             if self.plan.on_cluster:
                 return self._request(job, attempt).threads
             return local_threads(self.plan, job, self._workflow.cores if self._workflow._cores else 1)
@@ -138,6 +145,7 @@ class Driver:
             "gpu_model": lambda asked: cluster.gpu_type if asked.gpu else None,
             "slurm_partition": lambda asked: cluster.gpu_partition if asked.gpu else cpu_partition,
             "slurm_account": lambda asked: cluster.account,
+            "downloaders": lambda asked: 1 if asked.downloads else None,
         }
 
         def resource(field: Callable[[Request], int | str | None]) -> Callable[[Wildcards, int], int | str | None]:
@@ -158,7 +166,7 @@ class Driver:
         output = self.plan.layout.output
         is_ready = job.stage == "fetch" or all(output(need).exists() for need in self.plan.needs(job))
         # Snakemake asks about finished jobs too, and looking into their inputs would make planning slow.
-        is_ready = is_ready and not output(job).exists()
+        is_ready = is_ready and not output(job).exists() and not self._workflow.dryrun
         if (job, attempt, is_ready) not in self._requests:
             self._requests[job, attempt, is_ready] = request(self.plan, job, attempt, is_ready)
         return self._requests[job, attempt, is_ready]

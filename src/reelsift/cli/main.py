@@ -9,6 +9,7 @@ import typer
 from reelsift.cli.bundled import add_own_programs_to_path
 from reelsift.config.load import merged, parse_assignment, read_yaml, validate, with_absolute_paths
 from reelsift.config.settings import Settings
+from reelsift.config.sources import ARCHIVE_FIELDS
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
 
 PROJECT_CONFIG = Path("config/config.yaml")
@@ -24,11 +25,17 @@ ConfigFile = Annotated[Path | None, typer.Option("--config", help=f"Default: {PR
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A dotted key, a YAML value.")
 ]
+Sources = Annotated[
+    list[str] | None, typer.Argument(metavar="[SOURCE]...", help="File, folder, glob, URL, table or ia:QUERY.")
+]
+Out = Annotated[str | None, typer.Option(metavar="DIR", help="The results folder.")]
 Results = Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]
 
 
 def _settings(config: Path | None, assignments: list[str] | None, **given: Any) -> Settings:
     content = read_yaml(config or PROJECT_CONFIG) if config or PROJECT_CONFIG.exists() else {}
+    if given.get("sources") and not any(source.startswith("ia:") for source in given["sources"]):
+        content = merged(content, {"archive": dict.fromkeys(ARCHIVE_FIELDS)})  # They are sources, and so are replaced.
     for overrides in [
         *map(parse_assignment, assignments or []),
         {k: v for k, v in given.items() if v not in (None, [])},
@@ -40,8 +47,8 @@ def _settings(config: Path | None, assignments: list[str] | None, **given: Any) 
 @app.command()
 def run(
     context: typer.Context,
-    sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", help="File, folder, glob.")] = None,
-    out: Annotated[str | None, typer.Option(metavar="DIR", help="The results folder.")] = None,
+    sources: Sources = None,
+    out: Out = None,
     config: ConfigFile = None,
     assignments: Assignments = None,
     cores: Annotated[int | None, typer.Option(min=1, help="Default: all.")] = None,
@@ -49,11 +56,25 @@ def run(
 ) -> None:
     """Curate videos. What follows `--` goes to Snakemake."""
     from reelsift.cli.run import run_workflow
+    from reelsift.sources.expand import all_sources
 
     settings = _settings(config, assignments, sources=sources, out=out, sample=sample)
-    if not settings.sources:
-        raise ReelsiftError("there is nothing to do: name a file, a folder or a glob")
+    all_sources(settings)
     raise typer.Exit(1 if run_workflow(settings, cores, context.obj) else 0)
+
+
+@app.command()
+def catalog(
+    sources: Sources = None,
+    out: Out = None,
+    config: ConfigFile = None,
+    assignments: Assignments = None,
+    refresh: Annotated[bool, typer.Option("--refresh", help="Ask the Archive anew.")] = False,
+) -> None:
+    """List the videos in DIR/catalog.csv and catalog.json, and download nothing."""
+    from reelsift.results.catalog import write_catalog
+
+    print(write_catalog(_settings(config, assignments, sources=sources, out=out), refresh))
 
 
 @app.command()

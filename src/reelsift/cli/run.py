@@ -25,14 +25,14 @@ from reelsift.storage.layout import Layout
 
 REFRESH_S = 0.5
 PR_SET_PDEATHSIG = 1
-FOR_THE_USER = (ERROR_PREFIX, "Waiting for the jobs")
+FOR_THE_USER = (ERROR_PREFIX, "Waiting for the jobs", "Collecting from the Archive")
 
 
 def run_workflow(settings: Settings, cores: int | None, snakemake_args: list[str]) -> int:
     layout, experiments = Layout(Path(settings.out)), variants(settings)
     config = settings.model_dump()
     request = layout.work / "requests" / f"{fingerprint(config)}.yaml"
-    with atomic(request) as draft:
+    with atomic(request, private=True) as draft:
         draft.write_text(yaml.safe_dump(config))
 
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(SNAKEFILE), "--directory", str(layout.out)]

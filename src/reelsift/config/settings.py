@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from reelsift.config.section import AnyCase, Bound, Names, Section
+from reelsift.config.sources import Archive, Download, LicenceStatuses, Tables
 
 
 class Videos(Section):
@@ -19,6 +20,7 @@ class Clips(Section):
     min_seconds: float = Field(2, ge=0.1, description="Shorter shots give no clip.")
     max_seconds: float = Field(15, gt=0, description="Longer shots are cut into even pieces.")
     target_seconds: float = Field(6, gt=0, description="The length those pieces aim at, which also scores best.")
+    whole: bool = Field(False, description="Take each file, or each given span, as one clip of whatever length.")
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -165,9 +167,17 @@ class Cluster(Section):
 
 
 class Settings(Section):
-    sources: Names = Field([], description="Files, folders and globs. `demo:` is the demo footage.")
+    sources: Names = Field(
+        [], description="Files, folders, globs, URLs, tables and `ia:QUERY`. `demo:` is the demo footage."
+    )
     out: str = Field("results", min_length=1, description="The results folder.")
     sample: int | None = Field(None, ge=1, description="Run only this many videos, and project the whole job.")
+    licences: LicenceStatuses = Field(
+        [], description="Only videos whose licence is among these: `public domain`, `open`, `restricted`, `unknown`."
+    )
+    archive: Archive = Archive()
+    tables: Tables = Tables()
+    download: Download = Download()
     videos: Videos = Videos()
     clips: Clips = Clips()
     split: Split = Split()

@@ -27,17 +27,20 @@ class Pack:
     size_bytes: int
     retired: list[str]  # Its videos that are not, or no longer, this run's sources.
     reference: list[str]  # Its videos whose matches are to be removed.
+    is_remote: bool = False
+    rows: str = ""  # The name of the file with what the sources say about its videos, if they say anything.
 
 
 @dataclass(frozen=True)
 class Totals:
-    """Of the sources, before and after sampling."""
+    """Of the usable sources, before and after sampling."""
 
     listed_videos: int
     listed_bytes: int
     run_videos: int
     run_bytes: int
     passed_over_files: int
+    knows_sizes: bool
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,9 @@ class Plan:
         return keys
 
     def job(self, stage: str, experiment: str, video: str = EVERYTHING) -> Job:
-        return Job(stage, self._keys[stage][experiment], video)
+        # Downloads are deleted once they are split, so each split setting fetches them under its own name.
+        is_fetched = stage in ("download", "ffprobe") and self._packs_by_name[video].is_remote
+        return Job(stage, self._keys["split" if is_fetched else stage][experiment], video)
 
     def jobs(self, stage: str, experiments: Iterable[str] | None = None) -> list[Job]:
         names = self._keys[stage] if experiments is None else [e for e in experiments if e in self._keys[stage]]
@@ -108,7 +113,7 @@ class Plan:
         return list(dict.fromkeys(self.job(stage, name, video) for name in names for video in videos))
 
     def experiments_of(self, job: Job) -> list[str]:
-        return [name for name, key in self._keys[job.stage].items() if key == job.settings]
+        return [name for name in self._keys[job.stage] if self.job(job.stage, name, job.video) == job]
 
     def settings_of(self, job: Job) -> Settings:
         return self.variants[self.experiments_of(job)[0]]
@@ -157,7 +162,7 @@ class Plan:
 
 
 def _roles(packs: list[Pack]) -> str:
-    return fingerprint([(pack.name, pack.retired, pack.reference) for pack in packs])
+    return fingerprint([(pack.name, pack.retired, pack.reference, pack.rows) for pack in packs])
 
 
 def _model_keys(

@@ -23,6 +23,7 @@ class Request:
     mem_mb: int = 1000
     minutes: float = 10
     gpu: bool = False
+    downloads: bool = False
 
 
 def request(plan: Plan, job: Job, attempt: int, has_inputs: bool) -> Request:
@@ -30,6 +31,10 @@ def request(plan: Plan, job: Job, attempt: int, has_inputs: bool) -> Request:
     first = _first_request(plan, job, has_inputs)
     minutes = min(math.ceil(first.minutes) * 2 ** (attempt - 1), plan.settings.cluster.max_minutes)
     return replace(first, mem_mb=first.mem_mb * attempt, minutes=minutes)
+
+
+def downloads(plan: Plan, job: Job) -> bool:
+    return job.stage == "download" and plan.packs_of(job)[0].is_remote
 
 
 def local_threads(plan: Plan, job: Job, cores: int) -> int:
@@ -45,6 +50,8 @@ def _first_request(plan: Plan, job: Job, has_inputs: bool) -> Request:
     cluster = plan.settings.cluster
     if job.stage == "fetch":
         return Request(mem_mb=2000, minutes=120)
+    if downloads(plan, job):  # It may have to wait for room.
+        return Request(mem_mb=2000, minutes=cluster.max_minutes, downloads=True)
     if job.stage in ("download", "ffprobe"):
         videos = plan.packs_of(job)[0].videos
         return Request(

@@ -1,18 +1,30 @@
 """The first writes of a run, made under the lock and before Snakemake looks at any file."""
 
+import shutil
 import time
 from pathlib import Path
 
-from reelsift.planning.catalog import PackFile, write_pack
+from reelsift.planning.catalog import write_pack
 from reelsift.planning.plan import MODEL_STAGES, Plan
+from reelsift.planning.prepare import Unwritten
 from reelsift.stages.asking import record_done, unanswered
+from reelsift.stages.downloads import sweep
 from reelsift.storage.files import read_json, write_json
+from reelsift.storage.rows import write_rows
 
 
-def start_run(plan: Plan, appended: list[PackFile]) -> Path:
+def start_run(plan: Plan, unwritten: Unwritten) -> Path:
     """Returns the path of the frozen plan."""
-    for pack in appended:
-        write_pack(plan.layout, pack)
+    layout = plan.layout
+    for pack in unwritten.packs:
+        write_pack(layout, pack)
+    for name, rows in unwritten.rows.items():
+        if not layout.rows(name).exists():
+            write_rows(layout.rows(name), rows)
+    shutil.rmtree(layout.locations("").parent, ignore_errors=True)
+    for name, addresses in unwritten.locations.items():
+        write_json(layout.locations(name), {"addresses": addresses}, private=True)
+    sweep(plan)
     _settle_model_jobs(plan)
     # Snakemake's own record of parameters lives in the working directory, which may differ from run to run.
     for name in plan.variants:

@@ -11,7 +11,8 @@ def funnel(folder: Path) -> str:
     lines = [f"{n['videos']:,} videos → {n['shots']:,} shots → {n['clips']:,} clips → {n['selected']:,} selected"]
     others = {
         "clips rejected": n["rejected"], "duplicates": n["duplicate"], "for a person to review": n["review"],
-        "videos failed": n["videos_failed"], "videos filtered": n["videos_filtered"],
+        "videos failed": n["videos_failed"], "of them missing": n["videos_missing"],
+        "videos filtered": n["videos_filtered"],
         "to be tried again by the next run": n["videos_to_retry"],
     }  # fmt: skip
     if told := [f"{what}: {count:,}" for what, count in others.items() if count]:

@@ -1,38 +1,36 @@
 """The CSV files, made to be opened in a spreadsheet."""
 
+import codecs
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
-from reelsift.results.episodes import episode_label
 from reelsift.storage.files import atomic
 
 CLIP_COLUMNS = ["clip_id", "episode_or_part", "start_time", "end_time", "duration", "source", "licence", "rule_score"]
 REVIEW_COLUMNS = ["review_score", "review_confidence"]
-ROWS_AT_ONCE = 200_000
+WHERE_STATED = ["caption", "title", "season", "licence_status", "licence_url", "attribution"]
+MADE_HERE = ["episode_or_part", "start_time", "end_time", "duration"]
+FORMULA = r"^(\s*[=+\-@])"
 
 
-def write_spreadsheets(folder: Path, videos: pd.DataFrame, clips: pd.DataFrame) -> None:
-    episodes = videos.set_index("video_id")["source"].map(episode_label).astype("str")
+def write_spreadsheets(folder: Path, videos: pd.DataFrame, clips: pd.DataFrame, extras: list[str]) -> None:
     part = clips.groupby("video_id").cumcount() + 1
     for name, verdict, last in ("selected_clips", "selected", "review_reason"), ("review_required", "review", "reason"):
         rows = clips[clips["verdict"] == verdict]
-        episode = rows["video_id"].map(episodes).astype("str")
         rows = rows.assign(
-            episode_or_part=episode.where(episode == "", episode + "-") + "P" + _padded(part[rows.index], 2),
+            episode_or_part=(rows["episode"] + "-").fillna("") + "P" + _padded(part[rows.index], 2),
             start_time=timecode(rows["start_s"]),
             end_time=timecode(rows["end_s"]),
             duration=timecode(rows["duration_s"]),
-            licence="",  # A local file does not state one.
         )
-        _write(folder / f"{name}.csv", rows[[*CLIP_COLUMNS, *REVIEW_COLUMNS, last]])
+        write_csv(folder / f"{name}.csv", rows[[*CLIP_COLUMNS, *REVIEW_COLUMNS, last, *WHERE_STATED, *extras]])
 
-    rows = videos[videos["reason"] != ""]
-    rows = rows.assign(episode_or_part=rows["video_id"].map(episodes), licence="")
-    _write(
-        folder / "failed_videos.csv",
-        rows[["video_id", "episode_or_part", "source", "licence", "status", "reason", "retry"]],
-    )
+    rows = videos[videos["reason"] != ""].rename(columns={"episode": "episode_or_part"})
+    columns = ["video_id", "episode_or_part", "source", "licence", "status", "reason", "retry", "title", "attribution"]
+    write_csv(folder / "failed_videos.csv", rows[columns])
 
 
 def timecode(seconds: pd.Series) -> pd.Series:
@@ -45,10 +43,17 @@ def _padded(numbers: pd.Series, width: int) -> pd.Series:
     return numbers.astype("str").str.pad(width, fillchar="0")
 
 
-def _write(path: Path, table: pd.DataFrame) -> None:
-    # File names and models' words must not be run as formulas.
-    texts = {name: table[name].str.replace(r"^(\s*[=+\-@])", r"'\1", regex=True) for name in table.select_dtypes("str")}
+def write_csv(path: Path, table: pd.DataFrame) -> None:
     with atomic(path) as draft:
-        table.assign(**texts).to_csv(
-            draft, index=False, encoding="utf-8-sig", lineterminator="\r\n", chunksize=ROWS_AT_ONCE
-        )
+        append_csv(draft, table)
+
+
+def append_csv(path: Path, table: pd.DataFrame) -> None:
+    # File names, users' columns and models' words must not be run as formulas.
+    texts = {name: table[name].str.replace(FORMULA, r"'\1", regex=True) for name in table.select_dtypes("str")}
+    rows = pa.Table.from_pandas(table.assign(**texts), preserve_index=False)
+    rows = rows.rename_columns(list(table.columns.str.replace(FORMULA, r"'\1", regex=True)))
+    with path.open("ab") as file:
+        is_new = not file.tell()
+        file.write(codecs.BOM_UTF8 if is_new else b"")
+        pa.csv.write_csv(rows, file, pa.csv.WriteOptions(include_header=is_new, eol="\r\n"))

@@ -10,6 +10,7 @@ import pandas as pd
 from reelsift.planning import fingerprints
 from reelsift.planning.catalog import estimated_seconds
 from reelsift.planning.plan import MODEL_STAGES, PACK_STAGES, Plan
+from reelsift.sources.tables.media import MISSING
 from reelsift.stages import candidates
 from reelsift.storage.files import read_json
 
@@ -32,6 +33,7 @@ def summarise(plan: Plan, experiment: str, videos: pd.DataFrame, shots: int, cli
         "counts": {
             "videos": len(videos),
             **{f"videos_{status}": int((videos["status"] == status).sum()) for status in ("ok", "failed", "filtered")},
+            "videos_missing": int(videos["reason"].str.startswith(MISSING).sum()),
             "videos_to_retry": int(videos["retry"].sum()),
             "files_passed_over": plan.totals.passed_over_files,
             "shots": shots,
@@ -87,9 +89,13 @@ def _projection(plan: Plan, experiment: str, summary: dict[str, Any]) -> dict[st
     """Scaled by size in bytes, which follows length better than the number of files does."""
     totals, counts, stages = plan.totals, summary["counts"], summary["stages"]
     scale = totals.listed_bytes / max(totals.run_bytes, 1)
+    if not totals.knows_sizes:
+        scale = totals.listed_videos / max(totals.run_videos, 1)
     # A sample may use packs that hold other videos too.
     packed = sum(estimated_seconds(pack.videos, pack.size_bytes) for pack in plan.packs)
     pack_scale = estimated_seconds(totals.listed_videos, totals.listed_bytes) / packed
+    if not totals.knows_sizes:
+        pack_scale = totals.listed_videos / sum(pack.videos for pack in plan.packs)
     jobs = [job for stage in PACK_STAGES for job in plan.jobs(stage, [experiment])]
     files = [path for job in jobs for path in plan.layout.output(job).parent.glob(f"{job.video}.*")]
     files += [

@@ -13,13 +13,13 @@ SIDECAR_ENDINGS = tuple(
     for group in (
         "txt md rst pdf doc docx xls xlsx html htm log nfo ini url lnk db sqlite md5 sha256 torrent",
         "csv tsv json jsonl xml yaml yml toml parquet npy npz pkl pt py sh ipynb",
-        "srt vtt ass ssa sub idx lrc m3u m3u8 jpg jpeg png webp bmp tif tiff svg heic thm xmp",
+        "srt vtt ass ssa sub idx lrc m3u m3u8 ods part ytdl jpg jpeg png webp bmp tif tiff svg heic thm xmp",
     )
     for ending in group.split()
 )
 
 
-def local_files(source: str, ignore: set[str]) -> tuple[list[str], int]:
+def local_files(source: str, ignore: set[str], pass_over: bool = True) -> tuple[list[str], int]:
     """The paths to probe, and how many files were passed over. A file named outright is always probed."""
     path = Path(source)
     if os.path.lexists(path) and not path.is_dir():
@@ -28,8 +28,8 @@ def local_files(source: str, ignore: set[str]) -> tuple[list[str], int]:
     if not matches:
         raise ReelsiftError(f"the source {source} does not exist")
     visited = set(ignore)
-    files = [file for m in matches for file in (_walk(str(m.resolve()), visited) if m.is_dir() else [_canonical(m)])]
-    videos = [file for file in files if not file.lower().endswith(SIDECAR_ENDINGS)]
+    files = [file for m in matches for file in (walk(str(m.resolve()), visited) if m.is_dir() else [_canonical(m)])]
+    videos = [file for file in files if not (pass_over and file.lower().endswith(SIDECAR_ENDINGS))]
     if not videos:
         raise ReelsiftError(f"the source {source} holds no video")
     return videos, len(files) - len(videos)
@@ -40,7 +40,7 @@ def _canonical(file: Path) -> str:
     return str(file.parent.resolve() / file.name)
 
 
-def _walk(folder: str, visited: set[str]) -> Iterator[str]:
+def walk(folder: str, visited: set[str]) -> Iterator[str]:
     if folder in visited:
         return
     visited.add(folder)
@@ -50,4 +50,4 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
         raise ReelsiftError(f"cannot list the folder {folder}: {error.strerror}") from None
     for entry in entries:
         if not entry.name.startswith("."):
-            yield from _walk(os.path.realpath(entry.path), visited) if entry.is_dir() else [entry.path]
+            yield from walk(os.path.realpath(entry.path), visited) if entry.is_dir() else [entry.path]

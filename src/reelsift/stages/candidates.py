@@ -8,7 +8,9 @@ import pyarrow as pa
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Pack, Plan
 from reelsift.records import Video
+from reelsift.sources.given import Stored, given_captions
 from reelsift.storage.journal import read_journals
+from reelsift.storage.rows import read_rows
 from reelsift.storage.scans import read_videos
 from reelsift.storage.tables import read_table
 from reelsift.verdicts.bounds import VIDEO_COLUMNS, video_filter_reason
@@ -27,6 +29,10 @@ def videos_of(plan: Plan, experiment: str, pack: Pack) -> list[Video]:
     return videos
 
 
+def rows_of(plan: Plan, pack: Pack) -> list[Stored]:
+    return read_rows(plan.layout.rows(pack.rows)) if pack.rows else []
+
+
 def measured_clips(plan: Plan, experiment: str, packs: list[Pack], reference: bool = False) -> pd.DataFrame:
     """The candidates of the sources or, with `reference`, of the reference videos."""
     tables = []
@@ -38,6 +44,7 @@ def measured_clips(plan: Plan, experiment: str, packs: list[Pack], reference: bo
         clips = read_table(plan.layout.output(score)).to_pandas(types_mapper=_keep_lists)
         videos = read_table(plan.layout.output(split), ["video_id", "source", *VIDEO_COLUMNS]).to_pandas()
         clips = clips[clips["video_id"].isin(ids)].merge(videos.dropna().astype({"width": int, "height": int}))
+        clips = clips.merge(given_captions(rows_of(plan, pack)), how="left")
         files = {"frames_file": plan.layout.output(split, "frames"), "traces_file": plan.layout.output(score, "traces")}
         tables.append(clips.assign(**{column: str(path) for column, path in files.items()}))
     return pd.concat(tables, ignore_index=True)

@@ -17,6 +17,7 @@ from reelsift.video.pictures import decode_jpeg
 OWN_COLUMNS = {
     "clip_id": str, "video_id": str, "start_frame": int, "end_frame": int, "start_s": float, "end_s": float,
     "duration_s": float, "frames_key": str, "frames_offset": int, "trace_offset": int, "trace_steps": int,
+    "given_span": str, "is_whole": bool,
 }  # fmt: skip
 SCHEMA = pa.schema(
     {name: ARROW_TYPES[kind] for name, kind in (OWN_COLUMNS | COLUMNS).items()} | {"still_sizes": pa.list_(pa.int32())}

@@ -11,6 +11,7 @@ from reelsift.planning.plan import Plan
 from reelsift.results.spreadsheets import write_spreadsheets
 from reelsift.results.summary import summarise
 from reelsift.stages import candidates
+from reelsift.stages.given import GIVEN_COLUMNS, with_given
 from reelsift.storage.files import write_json
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import VIDEO_SCHEMA
@@ -20,9 +21,9 @@ from reelsift.verdicts.review import ANSWER_TYPES
 
 CLIP_COLUMNS = [
     "clip_id", "video_id", "source", *SPAN_COLUMNS, *VIDEO_COLUMNS, *COLUMNS, "rule_score", *ANSWER_TYPES,
-    "final_score", "verdict", "reason", "duplicate_of",
+    "final_score", "verdict", "reason", "duplicate_of", "caption",
 ]  # fmt: skip
-PRIVATE_VIDEO_COLUMNS = ["mtime_ns", "stream_index", "mirrored", "copy"]
+PRIVATE_VIDEO_COLUMNS = ["mtime_ns", "stream_index", "mirrored", "copy", "spans"]
 ORDER = ["source", "video_id", "start_frame"]
 
 
@@ -43,9 +44,11 @@ def write_results(plan: Plan, experiment: str, removed: pd.DataFrame, folder: Pa
     )
     videos = _videos(plan, experiment, clips)
     shots = _shots(plan, experiment, videos)
-    for name, table in ("videos", videos), ("shots", shots), ("clips", clips[CLIP_COLUMNS]):
+    clips = clips.assign(caption=clips["given_caption"])
+    videos, clips, extras = with_given(plan, videos, clips, CLIP_COLUMNS)
+    for name, table in ("videos", videos), ("shots", shots), ("clips", clips[[*CLIP_COLUMNS, *GIVEN_COLUMNS, *extras]]):
         write_table(folder / f"{name}.parquet", pa.Table.from_pandas(table, preserve_index=False))
-    write_spreadsheets(folder, videos, clips)
+    write_spreadsheets(folder, videos, clips, extras)
     write_json(folder / "summary.json", summarise(plan, experiment, videos, len(shots), clips), indent=2)
 
 
@@ -53,7 +56,7 @@ def _videos(plan: Plan, experiment: str, clips: pd.DataFrame) -> pd.DataFrame:
     rows = [vars(video) for pack in plan.packs for video in candidates.videos_of(plan, experiment, pack)]
     whole_numbers = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
     videos = pa.Table.from_pylist(rows, VIDEO_SCHEMA).to_pandas(types_mapper=whole_numbers.get)
-    videos = videos.sort_values("source", ignore_index=True).drop(columns=PRIVATE_VIDEO_COLUMNS)
+    videos = videos.sort_values(ORDER[:2], ignore_index=True).drop(columns=PRIVATE_VIDEO_COLUMNS)
     for column, counted in ("clips", clips), ("selected_clips", clips[clips["verdict"] == "selected"]):
         videos[column] = counted["video_id"].value_counts().reindex(videos["video_id"], fill_value=0).to_numpy()
 

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from reelsift.errors import BadVideo
 from reelsift.planning.plan import Plan
 from reelsift.records import Video
+from reelsift.stages.downloads import release
 from reelsift.stages.handover import read_video_list
 from reelsift.storage.files import atomic, read_json, write_json
 from reelsift.storage.layout import Job
@@ -45,6 +46,7 @@ def split(plan: Plan, job: Job, threads: int) -> None:
         _put_aside(parts, Scan(video.failed(cause), [], []))
     _gather(videos, parts, plan.layout.output(job), plan.layout.output(job, "frames"))
     shutil.rmtree(parts, ignore_errors=True)
+    release(plan, plan.packs_of(job)[0])
 
 
 def _scan_if_wanted(plan: Plan, job: Job, video: Video, pictures: IO[bytes], threads: int, scratch: Path) -> Scan:

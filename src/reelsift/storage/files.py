@@ -14,11 +14,13 @@ FORMAT_VERSION = 1
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
+def atomic(path: Path, private: bool = False) -> Iterator[Path]:
     """Yields a path to write to, which takes the place of `path` only if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
+        if private:
+            draft.touch(mode=0o600)
         yield draft
         draft.replace(path)
     finally:
@@ -30,8 +32,8 @@ def check_version(version: int, path: Path) -> None:
         raise ReelsiftError(f"{path} is in format {version}, written by a newer reelsift; upgrade to read it")
 
 
-def write_json(path: Path, content: dict[str, Any], indent: int | None = None) -> None:
-    with atomic(path) as draft:
+def write_json(path: Path, content: dict[str, Any], indent: int | None = None, private: bool = False) -> None:
+    with atomic(path, private) as draft:
         draft.write_text(json.dumps({"format_version": FORMAT_VERSION, **content}, indent=indent))
 
 

@@ -38,6 +38,38 @@ class Layout:
         return self.work / "plans"
 
     @property
+    def archive(self) -> Path:
+        return self.work / "archive"
+
+    def rows(self, name: str) -> Path:
+        """What the sources say about a pack's videos."""
+        return self.work / "rows" / f"{name}.json"
+
+    def locations(self, pack: str) -> Path:
+        """The addresses that hold secrets. Only their owner can read them."""
+        return self.work / "locations" / f"{pack}.json"
+
+    @property
+    def downloads(self) -> Path:
+        """A folder for each pack whose sources are still to be read."""
+        return self.work / "downloads"
+
+    @property
+    def kept(self) -> Path:
+        """Sources that a later stage will probably want again."""
+        return self.downloads / "kept"
+
+    @property
+    def sources(self) -> Path:
+        """Those that the user keeps."""
+        return self.out / "sources"
+
+    @property
+    def heartbeat(self) -> Path:
+        """Touched while any job but a download is running."""
+        return self.work / "heartbeat"
+
+    @property
     def latest_run(self) -> Path:
         return self.work / "latest.json"
 
@@ -61,4 +93,4 @@ class Layout:
 
     @property
     def own_folders(self) -> list[Path]:
-        return [self.work, self.logs, self.snapshot, self.out / "experiments"]
+        return [self.work, self.logs, self.snapshot, self.sources, self.out / "experiments", self.out / "export"]

@@ -6,11 +6,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet as pq
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from reelsift.storage.files import FORMAT_VERSION, atomic, check_version
 
 VERSION_KEY = b"reelsift_format_version"
+LONGEST_JSON_ROW = 900_000  # Arrow refuses a megabyte, which is half an hour of video.
 
 
 def stamped(schema: pa.Schema) -> pa.Schema:
@@ -23,7 +24,10 @@ def check_stamp(schema: pa.Schema, path: Path) -> None:
 
 def table_of(rows: list[dict[str, Any]], schema: pa.Schema) -> pa.Table:
     """By way of JSON, because `from_pylist` imports pandas, which takes longer than measuring a short video."""
-    lines = b"\n".join(to_json(row, inf_nan_mode="null") for row in rows or [{}])
+    documents = [to_json(row, inf_nan_mode="null") for row in rows or [{}]]
+    if max(map(len, documents)) > LONGEST_JSON_ROW:
+        return pa.Table.from_pylist([from_json(document) for document in documents], schema)
+    lines = b"\n".join(documents)
     reading = pa.json.ReadOptions(use_threads=False, block_size=len(lines) + 1)
     parsing = pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
     return pa.json.read_json(pa.BufferReader(lines), reading, parsing).slice(0, len(rows))

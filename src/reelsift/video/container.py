@@ -20,8 +20,9 @@ PASSING_FAULTS = (errno.EIO, errno.ENOENT, errno.EACCES, errno.ENOMEM, errno.EST
 
 @contextmanager
 def open_video(video: Video, hardware: HWAccel | None = None) -> Iterator[tuple[InputContainer, VideoStream]]:
+    allowed = {"protocol_whitelist": "file"} | ({"format_whitelist": video.container} if video.container else {})
     try:
-        with av.open(f"file:{video.path}", options={"protocol_whitelist": "file"}, hwaccel=hardware) as container:
+        with av.open(f"file:{video.path}", options=allowed, hwaccel=hardware) as container:
             stream = container.streams[video.stream_index or 0]
             if not isinstance(stream, VideoStream) or stream.codec_context is None:
                 raise BadVideo(f"unsupported: PyAV has no decoder for '{video.codec}'")

@@ -13,6 +13,7 @@ from av.video.stream import VideoStream
 
 from reelsift.records import Video
 from reelsift.video.container import open_video, packets
+from reelsift.video.periods import Period, only_within
 from reelsift.video.skipping import mark_skippable
 
 FRAMES_AHEAD = 16
@@ -29,6 +30,11 @@ class DecodeMode:
     careful: bool = False  # Goes on past damage and notes where it was. Only exact on one thread, without skipping.
     by_dts: bool = False  # For files, AVI above all, whose presentation times are really in decoding order.
     hardware: HWAccel | None = None
+    periods: tuple[Period, ...] = ()  # If given, the groups of pictures outside them go undecoded.
+
+    @property
+    def counts_packets(self) -> bool:
+        return self.skip or bool(self.periods)
 
 
 class Irregular(Exception):
@@ -85,19 +91,28 @@ class Decoder:
             if not mode.deblock:
                 codec.options = {"skip_loop_filter": "all"}
             source = packets(container, stream)
-            for packet, skippable in mark_skippable(source) if mode.skip else ((p, False) for p in source):
-                if mode.skip:
-                    self._await(packet, skippable)
+            marked = mark_skippable(source) if mode.skip else ((packet, False) for packet in source)
+            is_decoding = False
+            for packet, skippable, is_wanted in only_within(marked, mode.periods, self._tick):
+                if mode.counts_packets:
+                    self._await(packet, skippable or not is_wanted)
                     codec.skip_frame = "NONREF" if skippable else "DEFAULT"
-                yield from self._decode(stream, packet)
+                if is_wanted:
+                    yield from self._decode(stream, packet)
+                elif is_decoding and packet.is_keyframe:
+                    yield from self._decode(stream, None)
+                    codec.flush_buffers()
+                is_decoding = is_wanted or (is_decoding and not packet.is_keyframe)
             yield from self._decode(stream, None)
+        while mode.periods and self._awaited and self._awaited[0][1] and self.timeline.seen:
+            self._append(heapq.heappop(self._awaited)[0])
         if self._awaited and self.timeline.seen:
             raise self._needs_care()
         if self.timeline.seconds:
             self.timeline.seconds.append(self.timeline.seconds[-1] + self._step)
 
     def _needs_care(self) -> Irregular:
-        return Irregular(replace(self._mode, careful=True, threads=1, skip=False, hardware=None))
+        return Irregular(replace(self._mode, careful=True, threads=1, skip=False, hardware=None, periods=()))
 
     def _await(self, packet: "av.Packet[VideoStream]", skippable: bool) -> None:
         if packet.pts is None:
@@ -127,7 +142,7 @@ class Decoder:
 
     def _place(self, frame: av.VideoFrame) -> float:
         timeline = self.timeline
-        if self._mode.skip:
+        if self._mode.counts_packets:
             self._count_skipped_before(frame.pts)
         number = len(timeline.pts)
         if frame.is_corrupt:
@@ -163,7 +178,7 @@ class Decoder:
         if step > 0 and not (self._clock_can_reset and step > CLOCK_RESET_S):
             self._step = step
         else:
-            if self._mode.skip and timeline.seconds:
+            if self._mode.counts_packets and timeline.seconds:
                 raise self._needs_care()
             if -REORDERING_S < step < 0 and not self._mode.by_dts:
                 raise Irregular(replace(self._mode, by_dts=True))

@@ -15,11 +15,15 @@ MAX_PIXELS = 8192 * 8192
 HDR_TRANSFERS: dict[str, Literal["pq", "hlg"]] = {"smpte2084": "pq", "arib-std-b67": "hlg"}
 # FFmpeg can show text and pictures as video, and follows playlists to other files.
 NOT_VIDEO_FORMATS = re.compile(r"tty|image2|.*_pipe|concat|hls|dash")
+# A download is opened only as one of these, none of which leads to another file.
+SELF_CONTAINED = (
+    "mov,matroska,avi,flv,asf,mpeg,mpegts,mpegvideo,ogg,rm,mxf,dv,gif,ivf,nut,yuv4mpegpipe,h264,hevc,m4v,aac,mp3"
+)
 PASSING_FAULTS = re.compile(r"Permission denied|Input/output error|No such file|Stale file handle|Cannot allocate")
 
 
 def probe(video: Video, timeout_s: float) -> Video:
-    header = _run_ffprobe(video.path, timeout_s)
+    header = _run_ffprobe(video, timeout_s)
     container = header["format"]["format_name"]
     if NOT_VIDEO_FORMATS.fullmatch(container):
         raise BadVideo(f"not a video: FFmpeg reads it as '{container}'")
@@ -53,10 +57,11 @@ def probe(video: Video, timeout_s: float) -> Video:
     )
 
 
-def _run_ffprobe(path: str, timeout_s: float) -> dict[str, Any]:
+def _run_ffprobe(video: Video, timeout_s: float) -> dict[str, Any]:
     # The prefix keeps a name with a colon or a leading dash a name.
-    url = f"file:{path}"
+    url = f"file:{video.path}"
     command = ["ffprobe", "-v", "error", "-protocol_whitelist", "file", "-show_streams", "-show_format", "-of", "json"]
+    command += ["-format_whitelist", SELF_CONTAINED] if video.copy else []
     try:
         done = subprocess.run(
             [*command, url], stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=timeout_s
@@ -71,6 +76,8 @@ def _run_ffprobe(path: str, timeout_s: float) -> dict[str, Any]:
         raise ReelsiftError(f"ffprobe cannot start: {done.stderr.strip()}")
     lines = re.sub(r"\[[^]]* @ 0x\w+\] ", "", done.stderr.replace(f"{url}: ", "")).splitlines()
     cause = "; ".join(dict.fromkeys(lines[-2:])) or f"ffprobe ended with status {done.returncode}"
+    if "not on whitelist" in done.stderr:
+        raise BadVideo("not a video: it is in no video container")
     if "moov atom not found" in cause:
         raise BadVideo("cut off, or not a video: its index is missing (moov atom not found)")
     raise BadVideo(f"unreadable: {cause}", retry=done.returncode < 0 or bool(PASSING_FAULTS.search(cause)))

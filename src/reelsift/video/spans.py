@@ -12,9 +12,9 @@ from reelsift.errors import BadVideo
 from reelsift.records import Floats, Span, Video
 from reelsift.video.container import survey
 from reelsift.video.decode import Timeline, frames_between
+from reelsift.video.periods import ROUNDING_S, joined
 from reelsift.video.pictures import Pictures
 
-ROUNDING_S = 0.002  # Matroska rounds times to milliseconds.
 CLEAR_CUT = 1.3  # How far the largest change must stand above the others.
 
 
@@ -69,6 +69,37 @@ def without(spans: list[Span], frames: list[int]) -> list[Span]:
         inside = frames[bisect.bisect_left(frames, start) : bisect.bisect_left(frames, end)]
         pieces += [(a + 1, b) for a, b in pairwise([start - 1, *inside, end]) if b > a + 1]
     return pieces
+
+
+def frames_of(period: tuple[float, float], seconds: Floats) -> Span:
+    """The frames that begin within it. `seconds` holds every frame's time, then the video's end."""
+    start, end = np.searchsorted(seconds[:-1], np.array(period) - ROUNDING_S).tolist()
+    return start, end
+
+
+def taken_whole(given: dict[str, Span], damaged: list[int]) -> tuple[list[Span], dict[Span, str]]:
+    """The shots, and the clips with the given span that each belongs to."""
+    clips = {span: key for key, span in reversed(given.items()) if without([span], damaged) == [span]}
+    return sorted(clips), clips
+
+
+def cut_up(
+    given: dict[str, Span], shots: list[Span], seconds: Floats, lengths: Clips
+) -> tuple[list[Span], dict[Span, str]]:
+    """Likewise. A clip that two given spans both yield belongs to the shorter."""
+    longest_first = sorted(given.items(), key=lambda item: item[1][0] - item[1][1])
+    clips = {
+        clip: key
+        for key, span in longest_first
+        for shot in _within(shots, span)
+        for clip in clip_spans(shot, seconds, lengths)
+    }
+    return [shot for span in joined(given.values()) for shot in _within(shots, span)], clips
+
+
+def _within(spans: list[Span], bounds: Span) -> list[Span]:
+    cut = ((max(start, bounds[0]), min(end, bounds[1])) for start, end in spans)
+    return [(start, end) for start, end in cut if start < end]
 
 
 def clip_spans(shot: Span, seconds: Floats, lengths: Clips) -> list[Span]:

@@ -102,7 +102,8 @@ def _workbook(path: Path, is_header: IsHeader, lone_column: str | None) -> Itera
     from python_calamine import CalamineWorkbook
 
     with CalamineWorkbook.from_path(path) as book:
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        sheets = [sheet for sheet in every if sheet.height]
         tables = [s for s in sheets if _find_header(list(islice(_sheet_rows(s), HEADER_WITHIN)), is_header)]
         for sheet in tables or sheets[:1]:
             yield from _under_header(path, _sheet_rows(sheet), is_header, lone_column)

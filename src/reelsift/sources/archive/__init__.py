@@ -1,0 +1,1 @@
+"""The Internet Archive, through its Scrape and Metadata APIs."""

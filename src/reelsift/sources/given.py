@@ -1,0 +1,91 @@
+"""What the sources said, as columns: of videos, and of the spans that their clips come from."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import unquote
+
+import pandas as pd
+
+from reelsift.addresses import is_web
+from reelsift.records import WHOLE
+from reelsift.sources.episodes import episode_label, season_label
+from reelsift.sources.licences import least_free
+from reelsift.sources.rows import FACTS
+
+Stored = dict[str, Any]
+
+LICENCE_COLUMNS = ["licence", "licence_url", "licence_status"]
+VIDEO_FACTS = [*FACTS, *LICENCE_COLUMNS]
+SPAN_KEY = ["video_id", "given_span"]
+SPAN_FACTS = ["given_caption", "given_layout", "given_rows"]
+NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE]-\d+)?")  # Not 007, which is a name.
+
+
+def video_facts(sources: dict[str, str], rows: Iterable[Stored]) -> pd.DataFrame:
+    """A row for each of `sources`, which are by video id."""
+    said = defaultdict(list)
+    for row in rows:
+        said[row["video_id"]].append(row)
+    facts = [(key, *_facts(source, said.get(key, []))) for key, source in sources.items()]
+    return pd.DataFrame(facts, columns=["video_id", *VIDEO_FACTS], dtype="str")
+
+
+def _facts(source: str, rows: list[Stored]) -> tuple[str | None, ...]:
+    facts = {name: value for row in reversed(rows) for name, value in row.get("facts", {}).items() if value}
+    licence = least_free(row["licence"] for row in rows if "licence" in row)
+    name = (unquote(source.partition("?")[0]) if is_web(source) else source).rpartition("/")[2].rsplit(".", 1)[0]
+    facts = {"episode": episode_label(name), "season": season_label(name)} | facts
+    if "attribution" not in facts and ("creator" in facts or "page_url" in facts):
+        work = " by ".join(filter(None, (f'"{facts.get("title") or name}"', facts.get("creator"))))
+        terms = "licence unknown" if licence.name == "unknown" else licence.name
+        facts["attribution"] = f"{work}, {facts.get('page_url') or source} ({terms})"
+    return *map(facts.get, FACTS), *licence
+
+
+def given_captions(rows: Iterable[Stored]) -> pd.DataFrame:
+    """The first caption of each span. All of a data set's stay in `given_rows`."""
+    captions = [(row["video_id"], row.get("span", WHOLE), row["captions"][0]) for row in rows if "captions" in row]
+    return pd.DataFrame(captions, columns=[*SPAN_KEY, "given_caption"], dtype="str").drop_duplicates(SPAN_KEY)
+
+
+def span_facts(rows: Iterable[Stored]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each span: its layout and the rows that it came from; and the user's extra columns, as text."""
+    spans = defaultdict(list)
+    for row in rows:
+        spans[row["video_id"], row.get("span", WHOLE)].append(row)
+    own = [(*key, said[0].get("layout"), _originals(said)) for key, said in spans.items()]
+    extras = [
+        {name: _as_text(value) for row in said for name, value in row.get("extras", {}).items()}
+        | {name: _as_text(value) for name, value in said[0].get("extras", {}).items()}
+        for said in spans.values()
+    ]
+    return pd.DataFrame(own, columns=[*SPAN_KEY, "given_layout", "given_rows"], dtype="str"), pd.DataFrame(
+        extras, dtype="str"
+    )
+
+
+def _originals(rows: list[Stored]) -> str | None:
+    if "original" not in rows[0] and len(rows) == 1 and len(rows[0].get("captions", ())) <= 1:
+        return None
+    plain = ({"captions": row.get("captions", []), **row.get("extras", {})} for row in rows)
+    return json.dumps([row.get("original", own) for row, own in zip(rows, plain, strict=True)], ensure_ascii=False)
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def typed_extras(extras: pd.DataFrame, taken: Iterable[str]) -> pd.DataFrame:
+    """A column of nothing but numbers becomes numeric, and one with a name of ours gets `given_` before it."""
+    columns: dict[str, pd.Series] = {}
+    ours = {name.lower() for name in taken}
+    for name, values in extras.astype("str").items():
+        while name.lower() in ours or name in columns:
+            name = f"given_{name}"
+        is_numeric = values.notna().any() and values.dropna().str.fullmatch(NUMBER.pattern).all()
+        is_whole = is_numeric and not values.str.contains("[.eE]").any()
+        columns[name] = values.astype("Int64" if is_whole else "float64") if is_numeric else values
+    return pd.DataFrame(columns, index=extras.index)

@@ -1,0 +1,61 @@
+"""Anyone's own table: a column of paths or URLs, and perhaps times, a caption and a licence."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from reelsift.sources.rows import Row, unusable
+from reelsift.sources.tables.layout import Fields, Layout, as_text, captions_in
+from reelsift.sources.tables.media import Media
+from reelsift.sources.tables.times import seconds, span_of
+
+ADDRESSES = [
+    "path", "videopath", "filepath", "file", "filename", "videofile", "url", "videourl", "fileurl", "contenturl",
+    "downloadurl", "uri", "link", "video", "source", "src", "paths", "files", "urls", "links", "videos",
+]  # fmt: skip
+SECONDS = ["", "s", "sec", "secs", "seconds"]
+SPELLINGS = {
+    "start": [
+        f"{word}{unit}" for word in ("start", "starttime", "starttimestamp", "begin") for unit in [*SECONDS, "ms"]
+    ],
+    "end": [f"{word}{unit}" for word in ("end", "endtime", "endtimestamp", "stop") for unit in [*SECONDS, "ms"]],
+    "duration": [f"duration{unit}" for unit in [*SECONDS, "ms"]],
+    "caption": ["caption", "captions", "text", "prompt"],
+    "licenceurl": ["licenceurl", "licenseurl"],
+    "licence": ["licence", "license"],
+    "title": ["title"],
+    "creator": ["creator", "author"],
+    "page_url": ["pageurl"],
+    "attribution": ["attribution", "credit"],
+    "subtitle_urls": ["subtitleurls"],
+}
+FACTS = ("title", "creator", "page_url", "attribution", "subtitle_urls")
+
+
+def _read(fields: Fields, media: Media) -> Iterator[Row]:
+    addresses, column = _columns(tuple(fields.columns))
+    address = next((fields.text(name) for name in addresses if as_text(fields.get(name))), "")
+    row = media.at(address) if address else unusable("", "no video: the row names no path or URL")
+
+    def time(meaning: str) -> float | None:
+        found = seconds(fields.take(column[meaning])) if meaning in column else None
+        return found / 1000 if found and column[meaning].endswith("ms") else found
+
+    start, end = time("start"), time("end")
+    if start is not None and "end" not in column and (duration := time("duration")):
+        end = start + duration
+    row["span"] = span_of(start, end)
+    row["captions"] = captions_in(fields.take(column.get("caption")))
+    name, url = fields.text(column.get("licence")), fields.text(column.get("licenceurl"))
+    if stated := url or ("" if name.lower() == "unknown" else name):
+        row["licence"] = stated
+    row["facts"] = {fact: text for fact in FACTS if fact in column and (text := fields.text(column[fact]))}
+    yield row
+
+
+@lru_cache(256)
+def _columns(names: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:
+    found = {meaning: name for meaning, spellings in SPELLINGS.items() for name in spellings[::-1] if name in names}
+    return [name for name in ADDRESSES if name in names], found
+
+
+LAYOUT = Layout("table", lambda names: not names.isdisjoint(ADDRESSES), _read)

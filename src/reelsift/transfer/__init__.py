@@ -1,0 +1,1 @@
+"""Bringing remote sources to the shared file system, within a budget."""
