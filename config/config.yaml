@@ -1,6 +1,6 @@
 # Every setting is described in config/README.md.
 
-sources: # Files, folders and globs.
+sources: # Files, folders, globs, URLs, tables and ia:QUERY.
   - "demo:"
 out: results
 

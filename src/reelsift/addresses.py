@@ -26,7 +26,7 @@ PERHAPS_SECRET = re.compile(
 
 def scheme_of(address: str) -> str:
     """Empty for a path."""
-    match = SCHEME.match(address)
+    match = address[:1] != "/" and SCHEME.match(address)
     return match[1].lower() if match else ""
 
 
@@ -54,7 +54,7 @@ def identity(address: str) -> str:
 
 def shown(address: str) -> str:
     """What may be written to tables, reports and logs."""
-    if not scheme_of(address):
+    if ("?" not in address and "@" not in address and "#" not in address) or not scheme_of(address):
         return address
     base, mark, query = identity(address).partition("?")
     pairs = (f"{pair.partition('=')[0]}=***" if PERHAPS_SECRET.match(pair) else pair for pair in query.split("&"))

@@ -33,7 +33,10 @@ def write_catalog(settings: Settings, refresh: bool) -> str:
         while videos := list(islice(remaining, VIDEOS_AT_ONCE)):
             table, is_first = _table(listing, videos), not csv_draft.exists()
             append_csv(csv_draft, table)
-            file.write(("" if is_first else ",") + table.to_json(orient="records", force_ascii=False)[1:-1])
+            file.write(
+                ("" if is_first else ",")
+                + table.dropna(axis=1, how="all").to_json(orient="records", force_ascii=False)[1:-1]
+            )
         file.write("]}\n")
     usable = [video.size_bytes for video in listing.videos.values() if video.status == "ok"]
     size = f" ({sum(usable) / 1e9:,.2f} GB)" if usable and all(usable) else ""
@@ -46,7 +49,8 @@ def write_catalog(settings: Settings, refresh: bool) -> str:
 
 
 def _table(listing: Listing, videos: list[Video]) -> pd.DataFrame:
-    rows = json.loads(b"[%s]" % b",".join(row for video in videos for row in listing.rows.get(video.video_id, ())))
+    stored = (row for video in videos for row in listing.rows.get(video.video_id, ()))
+    rows = [json.loads(row) for row in stored if b'"facts":' in row or b'"licence":' in row]
     sources = {video.video_id: video.source if video.source.isascii() else printable(video.source) for video in videos}
     hints = {row["video_id"]: row["hints"] for row in rows if "hints" in row}
     table = video_facts(sources, rows)

@@ -107,7 +107,11 @@ class _Expander:
                 yield row
                 continue
             for video in self._archive.rows(f"item/{item[1]}"):
-                yield row | video | {"facts": video.get("facts", {}) | row.get("facts", {})}
+                yield (
+                    row
+                    | video
+                    | {"facts": video.get("facts", {}) | {k: v for k, v in row.get("facts", {}).items() if v}}
+                )
 
     def _rows(self, source: str) -> Iterator[Row]:
         scheme, passed_over = scheme_of(source), 0

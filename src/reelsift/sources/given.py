@@ -9,10 +9,9 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from reelsift.addresses import is_web
 from reelsift.records import WHOLE
 from reelsift.sources.episodes import episode_label, season_label
-from reelsift.sources.licences import least_free
+from reelsift.sources.licences import UNKNOWN, least_free
 from reelsift.sources.rows import FACTS
 
 Stored = dict[str, Any]
@@ -28,16 +27,26 @@ def video_facts(sources: dict[str, str], rows: Iterable[Stored]) -> pd.DataFrame
     """A row for each of `sources`, which are by video id."""
     said = defaultdict(list)
     for row in rows:
-        said[row["video_id"]].append(row)
-    facts = [(key, *_facts(source, said.get(key, []))) for key, source in sources.items()]
-    return pd.DataFrame(facts, columns=["video_id", *VIDEO_FACTS], dtype="str")
+        if "facts" in row or "licence" in row:
+            said[row["video_id"]].append(row)
+    names = {key: _name_of(source) for key, source in sources.items()}
+    stated = {key: _facts(sources[key], names[key], own) for key, own in said.items() if key in sources}
+    facts = pd.DataFrame.from_dict(stated, "index", "str", VIDEO_FACTS).reindex(
+        pd.Index(list(sources), "str", name="video_id")
+    )
+    for column, label in ("episode", episode_label), ("season", season_label):
+        facts[column] = facts[column].fillna(pd.Series(list(map(label, names.values())), facts.index, "str"))
+    return facts.fillna({"licence": UNKNOWN.name, "licence_status": UNKNOWN.status}).reset_index()
 
 
-def _facts(source: str, rows: list[Stored]) -> tuple[str | None, ...]:
-    facts = {name: value for row in reversed(rows) for name, value in row.get("facts", {}).items() if value}
+def _name_of(source: str) -> str:
+    path = source if source[0] == "/" else unquote(source.partition("?")[0])
+    return path.rpartition("/")[2].rsplit(".", 1)[0]
+
+
+def _facts(source: str, name: str, rows: list[Stored]) -> tuple[str | None, ...]:
+    facts = {fact: value for row in reversed(rows) for fact, value in row.get("facts", {}).items() if value}
     licence = least_free(row["licence"] for row in rows if "licence" in row)
-    name = (unquote(source.partition("?")[0]) if is_web(source) else source).rpartition("/")[2].rsplit(".", 1)[0]
-    facts = {"episode": episode_label(name), "season": season_label(name)} | facts
     if "attribution" not in facts and ("creator" in facts or "page_url" in facts):
         work = " by ".join(filter(None, (f'"{facts.get("title") or name}"', facts.get("creator"))))
         terms = "licence unknown" if licence.name == "unknown" else licence.name

@@ -8,16 +8,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import unquote
 
-from reelsift.addresses import identity, scheme_of, shown, without_secrets
+from pydantic_core import PydanticSerializationError, to_json
+
+from reelsift.addresses import identity, shown, without_secrets
 from reelsift.records import WHOLE, Video, span_seconds
 from reelsift.sources.licences import least_free
 from reelsift.sources.rows import Row
 
-STORED = ("span", "captions", "licence", "facts", "hints", "extras", "layout", "original")
+STORED = {"span", "captions", "licence", "facts", "hints", "extras", "layout", "original"}
 NOT_IN_AN_ID = re.compile(r"[^A-Za-z0-9]+")
 WATCHED = re.compile(r"[?&]v=([^&]+)")
-
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str, check_circular=False).encode
 
 
 @dataclass
@@ -31,11 +31,11 @@ class Listing:
     _latest: tuple[str, str] = "", ""
 
     def add(self, row: Row) -> None:
-        address = row["address"]
-        key = self._latest[1] if address == self._latest[0] else video_id_of(address)
-        self._latest = address, key
-        span, known = row.get("span", WHOLE), self.videos.get(key)
-        if known is None:
+        address, span = row["address"], row.get("span", WHOLE)
+        if address != self._latest[0]:
+            self._latest = address, video_id_of(address)
+        key = self._latest[1]
+        if (known := self.videos.get(key)) is None:
             self.videos[key] = video = _video(key, row, span)
             if video.source != address:
                 self.locations[key] = address
@@ -43,10 +43,9 @@ class Listing:
             self._spans.setdefault(key, {known.spans}).add(span)
         if "licence" in row:
             self._licences[key] = tuple({*self._licences.get(key, ()), row["licence"]})
-        said: dict[str, Any] = {name: value for name in STORED if (value := row.get(name))}
-        if said:
-            line = without_secrets(_to_json({"video_id": key, **said}))
-            self.rows.setdefault(key, []).append(line.encode(errors="replace"))
+        if said := {name: value for name, value in row.items() if value and name in STORED}:
+            said["video_id"] = key
+            self.rows.setdefault(key, []).append(_as_json(said))
 
     def finish(self, licences: list[Any]) -> None:
         for key, spans in self._spans.items():
@@ -61,16 +60,25 @@ class Listing:
 
 def video_id_of(address: str) -> str:
     name = address
-    if scheme_of(address):
-        address, name = identity(address), shown(address)
-        name = watched[1] if (watched := WATCHED.search(name)) else unquote(name.partition("?")[0])
+    if address[0] != "/":
+        name = shown(address)
+        address = address if name == address else identity(address)
+        name = watched[1] if "?" in name and (watched := WATCHED.search(name)) else unquote(name.partition("?")[0])
     stem = NOT_IN_AN_ID.sub("-", name.rpartition("/")[2].rsplit(".", 1)[0])[:32].strip("-")
     return f"{stem or 'video'}-{hashlib.sha256(address.encode(errors='backslashreplace')).hexdigest()[:12]}"
 
 
+def _as_json(said: dict[str, Any]) -> bytes:
+    try:
+        line = to_json(said, bytes_mode="base64", fallback=str)
+    except PydanticSerializationError:  # Scraped captions hold halves of surrogate pairs.
+        line = json.dumps(said, ensure_ascii=False, default=str).encode(errors="replace")
+    return without_secrets(line.decode()).encode() if b"://" in line else line
+
+
 def _video(key: str, row: Row, span: str) -> Video:
     address, size, mtime = row["address"], row.get("size_bytes", 0), 0
-    if "status" not in row and not scheme_of(address):
+    if "status" not in row and address[0] == "/":
         try:
             stat = os.stat(address)  # noqa: PTH116
             size, mtime = stat.st_size, stat.st_mtime_ns

@@ -35,5 +35,8 @@ def unusable(address: str, reason: str) -> Row:
 
 def span_key(start_s: float | None, end_s: float | None) -> str:
     """`16.3-32.566`; `16.3-` runs to the end."""
-    start, end = (f"{seconds:.6f}".rstrip("0").rstrip(".") for seconds in (start_s or 0, end_s or 0))
-    return f"{start}-{'' if end_s is None else end}"
+    return f"{_digits(start_s or 0)}-{'' if end_s is None else _digits(end_s)}"
+
+
+def _digits(seconds: float) -> str:
+    return f"{seconds:.6f}".rstrip("0").rstrip(".")

@@ -17,7 +17,7 @@ BLOCK = 2**24
 def open_stored(address: str, offset: int, version: str, timeout_s: float) -> Iterator[Stream]:
     store = file_system(address, timeout_s)
     with _translated():
-        about = store.info(address, refresh=True)
+        about = store.info(address)
     if about["type"] != "file":
         raise BadVideo("not a video: it is a folder")
     checksum = checksum_of(about)

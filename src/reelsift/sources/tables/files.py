@@ -110,7 +110,7 @@ def _workbook(path: Path, is_header: IsHeader, lone_column: str | None) -> Itera
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Cells]:
-    for number, cells in enumerate(sheet.iter_rows(), 1):
+    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
         if any(cell != "" for cell in cells):
             yield number, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells]
 

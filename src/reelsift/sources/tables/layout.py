@@ -11,6 +11,8 @@ from typing import Any
 from reelsift.sources.rows import Row
 from reelsift.sources.tables.media import Media
 
+LIST_OF_TEXTS = re.compile(r"""\[(['"].*['"])?\]""", re.DOTALL)
+
 
 @lru_cache(4096)
 def plain_name(column: str) -> str:
@@ -35,7 +37,7 @@ class Fields:
 
     @property
     def extras(self) -> dict[str, Any]:
-        return {name: value for name, value in self._left.items() if value is not None and value != ""}
+        return {name: value for name, value in self._left.items() if value not in (None, "") and value == value}
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,9 @@ def as_list(value: Any) -> list[Any]:
 
 def captions_in(value: Any) -> list[str]:
     """One text, or a list of them."""
-    if isinstance(value, str) and re.fullmatch(r"""\[(['"].*['"])?\]""", value, re.DOTALL):
+    if isinstance(value, str):
+        if not (value.endswith("]") and LIST_OF_TEXTS.fullmatch(value)):
+            return [text] if (text := value.strip()) else []
         value = as_list(value)
     return [text for text in map(as_text, value if isinstance(value, list) else [value]) if text]
 

@@ -3,11 +3,13 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 
-from reelsift.addresses import STORES, VIDEO_ENDINGS, is_web, scheme_of, shown
+from reelsift.addresses import STORES, VIDEO_ENDINGS, scheme_of, shown
 from reelsift.sources.local import walk
 from reelsift.sources.rows import Row, unusable
 
@@ -26,22 +28,17 @@ class Media:
         """A URL or a path. One that is not where it says is looked for by name in `tables.media`."""
         cell = f"https://{cell}" if cell.startswith("www.") and "/" in cell else cell
         scheme = scheme_of(cell)
-        if is_web(cell) or scheme in STORES or cell.startswith("ia:item/"):
+        if scheme in ("http", "https", *STORES) or cell.startswith("ia:item/"):
             return {"address": cell}
         if scheme not in ("", "file"):
             return unusable(shown(cell), f"unsupported: reelsift cannot fetch {scheme}:// addresses")
         name = unquote(urlsplit(cell).path) if scheme else cell
-        folders = (self._folder, self._table_folder) if self.is_given else (self._folder,)
-        paths = [
-            self._join(f, spelling) for spelling in dict.fromkeys((name, name.replace("\\", "/"))) for f in folders
-        ]
-        if found := next((path for path in paths if os.path.lexists(path)), None):
+        if found := next((path for path in self._places(name) if os.path.lexists(path)), None):
             return {"address": found}
-        stem = paths[-1].rpartition("/")[2].rsplit(".", 1)[0]
+        path = self._join(self._folder, name.replace("\\", "/"))
+        stem = path.rpartition("/")[2].rsplit(".", 1)[0]
         return (
-            self.named(stem)
-            if self.is_given and stem in self._by_name
-            else unusable(paths[0], f"{MISSING}: no such file")
+            self.named(stem) if self.is_given and stem in self._by_name else unusable(path, f"{MISSING}: no such file")
         )
 
     def named(self, *names: str, url: str | None = None) -> Row:
@@ -54,6 +51,12 @@ class Media:
         if not paths:
             return unusable(f"{self._folder}/{names[0]}", f"{MISSING}: the folder has no video of this name")
         return {"address": paths[0]}
+
+    def _places(self, name: str) -> Iterator[str]:
+        """As typed, with Windows' separator, and with accents stored either way, as macOS may."""
+        for folder in (self._folder, self._table_folder) if self.is_given else (self._folder,):
+            yield self._join(folder, name)
+            yield from (self._join(folder, normalize(form, name.replace("\\", "/"))) for form in ("NFC", "NFD"))
 
     def _join(self, folder: str, name: str) -> str:
         # Strings, because a Path for each of a million rows takes longer than all the rest.

@@ -1,6 +1,5 @@
 """Anyone's own table: a column of paths or URLs, and perhaps times, a caption and a licence."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 from reelsift.sources.rows import Row, unusable
@@ -28,28 +27,39 @@ SPELLINGS = {
     "attribution": ["attribution", "credit"],
     "subtitle_urls": ["subtitleurls"],
 }
-FACTS = ("title", "creator", "page_url", "attribution", "subtitle_urls")
+FACTS = {"title", "creator", "page_url", "attribution", "subtitle_urls"}
 
 
-def _read(fields: Fields, media: Media) -> Iterator[Row]:
+def _read(fields: Fields, media: Media) -> list[Row]:
     addresses, column = _columns(tuple(fields.columns))
-    address = next((fields.text(name) for name in addresses if as_text(fields.get(name))), "")
-    row = media.at(address) if address else unusable("", "no video: the row names no path or URL")
+    for name in addresses:
+        if as_text(fields.get(name)):
+            row = media.at(fields.text(name))
+            break
+    else:
+        row = unusable("", "no video: the row names no path or URL")
+    if "start" in column or "end" in column:
+        row["span"] = _span(fields, column)
+    if "caption" in column:
+        row["captions"] = captions_in(fields.take(column["caption"]))
+    if "licence" in column or "licenceurl" in column:
+        name, url = fields.text(column.get("licence")), fields.text(column.get("licenceurl"))
+        if stated := url or ("" if name.lower() == "unknown" else name):
+            row["licence"] = stated
+    if not FACTS.isdisjoint(column):
+        row["facts"] = {fact: fields.text(name) for fact, name in column.items() if fact in FACTS}
+    return [row]
 
+
+def _span(fields: Fields, column: dict[str, str]) -> str:
     def time(meaning: str) -> float | None:
-        found = seconds(fields.take(column[meaning])) if meaning in column else None
+        found = seconds(fields.take(column.get(meaning)))
         return found / 1000 if found and column[meaning].endswith("ms") else found
 
     start, end = time("start"), time("end")
     if start is not None and "end" not in column and (duration := time("duration")):
         end = start + duration
-    row["span"] = span_of(start, end)
-    row["captions"] = captions_in(fields.take(column.get("caption")))
-    name, url = fields.text(column.get("licence")), fields.text(column.get("licenceurl"))
-    if stated := url or ("" if name.lower() == "unknown" else name):
-        row["licence"] = stated
-    row["facts"] = {fact: text for fact in FACTS if fact in column and (text := fields.text(column[fact]))}
-    yield row
+    return span_of(start, end)
 
 
 @lru_cache(256)

@@ -43,9 +43,9 @@ def _records(path: Path, settings: Tables) -> Iterator[Record]:
     for number, record in read_records(path, is_header, settings.encoding, lone_column="path"):
         if "sentences" in record and "videos" in record:
             yield from enumerate(msrvtt.flattened(record), 1)
-        elif len(lists := [value for value in record.values() if _is_list_of_rows(value)]) == 1 and number == 1:
+        elif number == 1 and len(lists := list(filter(_is_list_of_rows, record.values()))) == 1:
             yield from enumerate(lists[0], 1)  # A JSON object around the rows.
-        elif any(value is not None and value != "" for value in record.values()):
+        elif any(record.values()):
             yield number, record
 
 

@@ -4,6 +4,7 @@ import datetime as dt
 import math
 import re
 from typing import Any
+from unicodedata import normalize
 
 from reelsift.sources.rows import span_key
 
@@ -11,7 +12,7 @@ CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)(?:\s*([ap]m))?")
 DECIMAL = r"\d+(?:[.,]\d+)?"
 UNITS = re.compile(rf"(?:({DECIMAL})\s*h\s*)?(?:({DECIMAL})\s*m(?:in)?\s*)?(?:({DECIMAL})\s*s(?:ec(?:onds?)?)?)?")
 AMBIGUOUS = re.compile(r"[1-9]\d{0,2},\d{3}")
-GROUPED = re.compile(r"\d{1,3}([,. '\u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+GROUPED = re.compile(r"\d{1,3}([,. '])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 
 def span_of(start: Any, end: Any) -> str:
@@ -24,7 +25,7 @@ def span_of(start: Any, end: Any) -> str:
 def seconds(value: Any) -> float | None:
     """None for an empty cell. Two parts are minutes and seconds."""
     if isinstance(value, str):
-        found = _from_text(value.strip().lower())
+        found = _from_text(normalize("NFKC", value).strip().lower())
     elif isinstance(value, dt.time):
         found = value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
     elif isinstance(value, dt.timedelta):
