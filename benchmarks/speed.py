@@ -98,5 +98,5 @@ def memory(footage: Path, work: Path) -> str:
             env={**os.environ, **SPLIT_ENVIRONMENT},
         )
         stored = sum(plan.layout.output(job, ending).stat().st_size for ending in ("parquet", "frames"))
-        rows.append([minutes, f"{usage.peak_mb:.0f}", f"{usage.cpu_s:.0f}", f"{stored / 1e6:.0f}"])
-    return table(["minutes of 1080p", "peak memory, MB", "CPU seconds", "stored, MB"], rows)
+        rows.append([minutes, f"{usage.peak_mb:.0f}", f"{stored / 1e6:.1f}"])
+    return table(["minutes of 1080p", "peak memory, MB", "stored, MB"], rows)
