@@ -1,0 +1,1 @@
+"""What is in a clip: captions and the optional measures. `registry.py` lists them."""
