@@ -30,6 +30,14 @@ class ChatServer(ThreadingHTTPServer):
         self.questions, self.authorisations = [], []
         self.lock = threading.Lock()
 
+    def fill_in(self, number, **answers):
+        """A reply with the fields that question `number` asks for."""
+        body = self.questions[number]
+        schema = body.get("format") or body["response_format"]["json_schema"]["schema"]
+        plain = {"string": f"text {number}", "boolean": False, "number": 1}
+        made_up = {name: field.get("enum", [plain[field["type"]]])[0] for name, field in schema["properties"].items()}
+        return {name: (GOOD | answers).get(name, value) for name, value in made_up.items()}
+
     def settings(self, backend="openai", **review):
         url = self.url + ("/v1" if backend == "openai" else "")
         return {"backend": backend, "url": url, "model": "scripted", "concurrency": 1, "attempts": 1, **review}
@@ -65,8 +73,15 @@ class _Handler(BaseHTTPRequestHandler):
         content = json.dumps(reply) if isinstance(reply, dict) else getattr(reply, "text", reply)
         message = {"role": "assistant", "content": content}
         if self.path == "/api/chat":
-            return self._send({"message": message, "done": True, "done_reason": why})
-        return self._send({"choices": [{"message": message, "finish_reason": why}]})
+            return self._send(
+                {"message": message, "done": True, "done_reason": why, "prompt_eval_count": 100, "eval_count": 10}
+            )
+        return self._send(
+            {
+                "choices": [{"message": message, "finish_reason": why}],
+                "usage": {"prompt_tokens": 100, "completion_tokens": 10},
+            }
+        )
 
     def _send(self, content, status=200, headers=None):
         data = json.dumps(content).encode()

@@ -22,11 +22,11 @@ def _compute(clip: ClipView) -> tuple[float, float, float, float]:
         sum(motion.difference) / gaps.sum() * PAIR_SECONDS / area,
         sum(motion.corner_flow) / gaps.sum() / diagonal,
         dense[has_dense].sum() / gaps[has_dense].sum() / diagonal / area if has_dense.any() else math.nan,
-        _undone_travel(np.array(motion.shift_x) + 1j * np.array(motion.shift_y)) / PAIR_SECONDS / diagonal,
+        undone_travel(np.array(motion.shift_x) + 1j * np.array(motion.shift_y)) / PAIR_SECONDS / diagonal,
     )
 
 
-def _undone_travel(shifts: "np.ndarray[tuple[int], np.dtype[np.complex128]]") -> float:
+def undone_travel(shifts: "np.ndarray[tuple[int], np.dtype[np.complex128]]") -> float:
     """The part of a typical camera shift that the next ones take back. A pan, however fast or uneven, has none."""
     if len(shifts) < 4:
         return 0.0

@@ -1,9 +1,9 @@
-"""Reviewing through a chat server: the pictures, concurrent requests, back-off, and what each failure means."""
+"""Asking a chat server: the pictures, concurrent requests, back-off, and what each failure means."""
 
 import base64
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Any
@@ -11,13 +11,13 @@ from typing import Any
 import cv2
 import httpx
 import numpy as np
-import pandas as pd
+from pydantic import BaseModel
 
 from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
-from reelsift.models.question import PROMPT, NoReply, Reply
+from reelsift.models.request import Form, NoReply, Request, Said, Unreadable, parse
 from reelsift.network import PassingFault, fault_of, is_loopback, patiently, raise_if_passing
-from reelsift.storage.scans import read_stills
+from reelsift.records import STILLS_PER_CLIP
 from reelsift.video.pictures import decode_jpeg, encode_jpeg
 
 SMALLEST_SIDE = 32  # Anything smaller crashes Ollama's Qwen3-VL.
@@ -28,13 +28,12 @@ class Refused(Exception):
     """This one request was turned away, as by a content filter."""
 
 
-class ChatReviewer(ABC):
+class Chat(ABC):
     default_concurrency: int
     identity: str
 
     def __init__(self, settings: Review, url: str, key: str = "") -> None:
         self.settings, self.url, self._key = settings, url.rstrip("/"), key
-        self.prompt = PROMPT + (SHEET_NOTE if settings.images == "sheet" else "")
         self._concurrency = settings.concurrency or self.default_concurrency
         self._client = httpx.Client(
             headers={"Authorization": f"Bearer {key}"} if key else {},
@@ -44,17 +43,25 @@ class ChatReviewer(ABC):
         )
 
     @abstractmethod
-    def ask(self, images: list[str]) -> Reply:
-        """`images` are JPEGs in base64."""
+    def complete(
+        self, prompt: str, images: list[str], schema: dict[str, Any]
+    ) -> tuple[str | Unreadable, tuple[int, int]]:
+        """The model's text, and the tokens that it read and wrote. `images` are JPEGs in base64."""
 
-    def review(self, clips: pd.DataFrame) -> Iterator[tuple[str, Reply]]:
-        remaining = clips.itertuples()
-        in_flight: set[Future[tuple[str, Reply]]] = set()
+    def fill_in(self, form: Form, requests: Iterable[Request]) -> Iterator[Said]:
+        worded = (request._replace(context=f"{request.context}\n\n{form.prompt}".strip()) for request in requests)
+        for said in self.ask(form.shape, worded):
+            yield said._replace(answer=form.checked(said.answer)) if isinstance(said.answer, dict) else said
+
+    def ask(self, shape: type[BaseModel], requests: Iterable[Request]) -> Iterator[Said]:
+        """Each request's `context` is its whole prompt."""
+        remaining = iter(requests)
+        in_flight: set[Future[Said]] = set()
         pool = ThreadPoolExecutor(self._concurrency)
         try:
             while True:
                 in_flight |= {
-                    pool.submit(self._review, c) for c in islice(remaining, self._concurrency - len(in_flight))
+                    pool.submit(self._ask, shape, r) for r in islice(remaining, self._concurrency - len(in_flight))
                 }
                 if not in_flight:
                     return
@@ -64,14 +71,17 @@ class ChatReviewer(ABC):
         finally:
             pool.shutdown(wait=False)
 
-    def _review(self, clip: Any) -> tuple[str, Reply]:
-        images = [base64.b64encode(jpeg).decode() for jpeg in _pictures(read_stills(clip), self.settings.images)]
+    def _ask(self, shape: type[BaseModel], request: Request) -> Said:
+        as_sheet = self.settings.images == "sheet" and len(request.stills) == STILLS_PER_CLIP
+        images = [base64.b64encode(jpeg).decode() for jpeg in _pictures(request.stills, as_sheet)]
         try:
-            return clip.frames_key, self.ask(images)
+            text, tokens = self.complete(request.context + SHEET_NOTE * as_sheet, images, shape.model_json_schema())
         except (PassingFault, Refused) as fault:
             if isinstance(fault, PassingFault) and fault.server_is_down:
                 raise ReelsiftError(f"cannot reach the review server at {self.url}: {fault}") from None
-            return clip.frames_key, NoReply(str(fault))
+            return Said(request.key, NoReply(str(fault)))
+        answer = parse(text, shape) if isinstance(text, str) else text
+        return Said(request.key, answer if isinstance(answer, Unreadable) else answer.model_dump(by_alias=True), tokens)
 
     def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
         return patiently(self.settings.attempts)(self._post_once, path, body)
@@ -104,11 +114,13 @@ class ChatReviewer(ABC):
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
 
 
-def _pictures(stills: list[bytes], layout: str) -> list[bytes]:
+def _pictures(stills: list[bytes], as_sheet: bool) -> list[bytes]:
+    if not stills:
+        return []
     frames = [decode_jpeg(still) for still in stills]
-    if layout == "sheet":
+    if as_sheet:
         frames = [np.vstack([np.hstack(frames[:3]), np.hstack(frames[3:])])]
     below, beside = (max(0, SMALLEST_SIDE - side) for side in frames[0].shape[:2])
-    if layout == "frames" and not below and not beside:
+    if not (as_sheet or below or beside):
         return stills
     return [encode_jpeg(np.asarray(cv2.copyMakeBorder(f, 0, below, 0, beside, cv2.BORDER_CONSTANT))) for f in frames]

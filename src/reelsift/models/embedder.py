@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,26 +13,22 @@ import open_clip
 import torch
 from numpy.typing import NDArray
 
-from reelsift.gpu import refuse_to_crawl
 from reelsift.measures.bars import Box, crop
+from reelsift.models.device import choose_device
 from reelsift.records import Image
 from reelsift.video.pictures import decode_jpeg
 
 CLIPS_PER_BATCH = {"cuda": 64, "cpu": 4}
+TEXTS_PER_BATCH = 256
 
 
 class Embedder:
     def __init__(self, folder: Path, threads: int) -> None:
-        torch.set_num_threads(threads)
         self._threads = threads
         self._name = f"local-dir:{folder}"
-        self.device = "cuda" if torch.cuda.is_available() else "cpu"
-        if self.device == "cpu":
-            build = f"CUDA {torch.version.cuda}" if torch.version.cuda else "the CPU only"
-            refuse_to_crawl(f"torch {torch.__version__}, built for {build}, sees no device; compare with nvidia-smi")
-        self._dtype = torch.bfloat16 if _has_bf16(self.device) else torch.float32
-        self._model = open_clip.create_model(self._name).eval()
-        self._model.visual.to(self.device, self._dtype)  # The text tower sees a few prompts and stays where it is.
+        self.device, self._dtype = choose_device(threads)
+        self._model = open_clip.create_model(self._name).eval().to(self.device)
+        self._model.visual.to(self._dtype)
         preprocessing = open_clip.get_model_preprocess_cfg(self._model)
         self._size = tuple(np.broadcast_to(preprocessing["size"], 2)[::-1].tolist())
         self._mean, self._std = (
@@ -48,7 +46,12 @@ class Embedder:
 
     def embed_texts(self, texts: list[str]) -> NDArray[np.float32]:
         with torch.inference_mode():
-            return self._model.encode_text(open_clip.get_tokenizer(self._name)(texts), normalize=True).numpy()
+            batches = self._tokenizer(texts).to(self.device).split(TEXTS_PER_BATCH)
+            return torch.cat([self._model.encode_text(batch, normalize=True) for batch in batches]).cpu().numpy()
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return open_clip.get_tokenizer(self._name)
 
     def _prepare(self, jpegs: list[bytes], box: Box) -> Image:
         pictures = (crop(decode_jpeg(jpeg), box) for jpeg in jpegs)
@@ -61,9 +64,3 @@ class Embedder:
             pixels = (bgr.permute(0, 3, 1, 2).flip(1) - self._mean) / self._std
             vectors = torch.nn.functional.normalize(self._model.encode_image(pixels.to(self._dtype)).float(), dim=-1)
             return vectors.half().cpu().numpy().reshape(len(clips), len(clips[0]), -1)
-
-
-def _has_bf16(device: str) -> bool:
-    if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()

@@ -1,10 +1,11 @@
-"""Reviewing with Ollama."""
+"""Asking Ollama."""
 
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import httpx
 import ollama
@@ -12,13 +13,13 @@ import ollama
 from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
 from reelsift.gpu import holds_gpu, refuse_to_crawl
-from reelsift.models.chat import ChatReviewer
-from reelsift.models.question import Answer, Reply, Unreadable, parse_answer
+from reelsift.models.chat import Chat
+from reelsift.models.request import Unreadable
 from reelsift.models.server import own_server
 from reelsift.network import is_loopback
 
 
-class OllamaReviewer(ChatReviewer):
+class OllamaChat(Chat):
     default_concurrency = 2  # It works on one at a time; the second is ready when the first ends.
 
     def __init__(self, settings: Review, url: str) -> None:
@@ -39,14 +40,16 @@ class OllamaReviewer(ChatReviewer):
                     "Ollama put some or all of the model on the CPU; it is a CPU build, or the card is too small"
                 )
 
-    def ask(self, images: list[str]) -> Reply:
+    def complete(
+        self, prompt: str, images: list[str], schema: dict[str, Any]
+    ) -> tuple[str | Unreadable, tuple[int, int]]:
         # The package's chat() cannot send `truncate`, without which a short context drops frames in silence.
         reply = self.post(
             "/api/chat",
             {
                 "model": self.settings.model,
-                "messages": [{"role": "user", "content": self.prompt, "images": images}],
-                "format": Answer.model_json_schema(),
+                "messages": [{"role": "user", "content": prompt, "images": images}],
+                "format": schema,
                 "options": self._options,
                 "stream": False,
                 "think": False,
@@ -59,9 +62,10 @@ class OllamaReviewer(ChatReviewer):
                 f"{self.settings.model} only thinks and gives no answer; use its instruct build, such as "
                 "qwen3-vl:4b-instruct"
             )
+        tokens = reply.get("prompt_eval_count") or 0, reply.get("eval_count") or 0
         if reply.get("done_reason") != "stop":
-            return Unreadable(f"cut short in {message.get('content', '')[:300]!r}")
-        return parse_answer(message.get("content", ""))
+            return Unreadable(f"cut short in {message.get('content', '')[:300]!r}"), tokens
+        return message.get("content", ""), tokens
 
 
 def describe_model(settings: Review, url: str) -> tuple[str, bool]:

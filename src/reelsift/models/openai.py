@@ -1,19 +1,20 @@
-"""Reviewing with any server that speaks OpenAI's chat API: vLLM, llama.cpp, Gemini."""
+"""Asking any server that speaks OpenAI's chat API: vLLM, llama.cpp, Gemini."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
 from reelsift.gpu import check_gpu_is_loaded
-from reelsift.models.chat import ChatReviewer
-from reelsift.models.question import Answer, Reply, Unreadable, parse_answer
+from reelsift.models.chat import Chat
+from reelsift.models.request import Unreadable
 from reelsift.models.server import own_server
 from reelsift.network import PassingFault
 
 
-class OpenAIReviewer(ChatReviewer):
+class OpenAIChat(Chat):
     default_concurrency = 16
 
     def __init__(self, settings: Review, url: str) -> None:
@@ -23,27 +24,30 @@ class OpenAIReviewer(ChatReviewer):
         super().__init__(settings, url, key)
         self.identity = settings.model
 
-    def ask(self, images: list[str]) -> Reply:
+    def complete(
+        self, prompt: str, images: list[str], schema: dict[str, Any]
+    ) -> tuple[str | Unreadable, tuple[int, int]]:
         pictures = [{"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{image}"}} for image in images]
-        schema = {"name": "review", "schema": Answer.model_json_schema()}
         # No other field: Gemini refuses those that it does not know.
         reply = self.post(
             "/chat/completions",
             {
                 "model": self.settings.model,
-                "messages": [{"role": "user", "content": [*pictures, {"type": "text", "text": self.prompt}]}],
+                "messages": [{"role": "user", "content": [*pictures, {"type": "text", "text": prompt}]}],
                 "temperature": 0,
                 "max_tokens": self.settings.max_answer_tokens,
-                "response_format": {"type": "json_schema", "json_schema": schema},
+                "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}},
             },
         )
         if not reply.get("choices"):
             raise PassingFault(f"the reply holds no choice: {str(reply)[:300]}")
         choice = reply["choices"][0]
         content = str((choice.get("message") or {}).get("content") or "")
+        usage = reply.get("usage") or {}
+        tokens = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
         if choice.get("finish_reason") not in ("stop", None):
-            return Unreadable(f"cut short ({choice['finish_reason']}) in {content[:300]!r}")
-        return parse_answer(content)
+            return Unreadable(f"cut short ({choice['finish_reason']}) in {content[:300]!r}"), tokens
+        return content, tokens
 
 
 @contextmanager

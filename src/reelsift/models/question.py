@@ -1,14 +1,8 @@
 """What a reviewer is asked, and what it has to answer."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from pydantic import BaseModel, Field
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-
-if TYPE_CHECKING:
-    import pandas as pd
+from reelsift.models.request import STRICT
 
 PASS_MARK = 70
 PROMPT = f"""You are choosing clips to train a video generation model. You see six frames of one clip, in order.
@@ -26,43 +20,9 @@ Reply with one JSON object:
 
 
 class Answer(BaseModel):
-    model_config = ConfigDict(strict=True, allow_inf_nan=False, json_schema_extra={"additionalProperties": False})
+    model_config = STRICT
 
     accepted: bool
     confidence: float = Field(ge=0, le=1)
     score: float = Field(ge=0, le=100)
     reason: str
-
-
-@dataclass(frozen=True)
-class Unreadable:
-    """The model replied, but not with an answer. Asking again would bring the same."""
-
-    reason: str
-
-
-@dataclass(frozen=True)
-class NoReply:
-    """The surroundings failed. This is never stored."""
-
-    reason: str
-
-
-Reply = Answer | Unreadable | NoReply
-
-
-class Reviewer(Protocol):
-    identity: str  # The model's digest or revision, for the record.
-
-    def review(self, clips: "pd.DataFrame") -> Iterator[tuple[str, Reply]]:
-        """Each clip's `frames_key` and reply, in any order."""
-
-
-def parse_answer(text: str) -> Answer | Unreadable:
-    """Servers do not enforce a schema's bounds, and some ignore the schema and wrap the object in Markdown."""
-    braced = re.search(r"\{.*\}", text, re.DOTALL)
-    try:
-        return Answer.model_validate_json(braced[0] if braced else text)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        return Unreadable(f"{' '.join([*map(str, fault['loc']), fault['msg']])} in {text[:300]!r}")

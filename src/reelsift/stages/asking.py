@@ -1,13 +1,27 @@
-"""What the two model stages share: which clips are left to ask about, and the note that a job is done."""
+"""What the model stages share: which clips are left to ask about, and keeping the answers."""
+
+import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
+from reelsift.content.registry import STAGES
+from reelsift.errors import ReelsiftError
+from reelsift.models.request import NoReply, Said, Unreadable
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Plan
 from reelsift.stages import candidates
+from reelsift.stages.measuring import steps
 from reelsift.storage.files import write_json
+from reelsift.storage.journal import JournalWriter
 from reelsift.storage.layout import Job
+from reelsift.storage.scans import ARROW_TYPES
+from reelsift.storage.tables import printable
 from reelsift.verdicts.rules import GOES_ON
+
+GIVE_UP_AFTER = 8  # Clips in a row without a reply: the fault is the server's, not theirs.
 
 
 def model_of(plan: Plan, job: Job) -> str:
@@ -27,6 +41,33 @@ def wanted(plan: Plan, job: Job) -> pd.DataFrame:
 def unanswered(plan: Plan, job: Job) -> pd.DataFrame:
     clips = wanted(plan, job)
     return clips[~clips["frames_key"].isin(candidates.answers(plan, model_of(plan, job), plan.packs_of(job), []).index)]
+
+
+def has_nothing_to_ask(plan: Plan, job: Job) -> bool:
+    return not any(steps(plan, job, has_run=False)) if job.stage in STAGES else unanswered(plan, job).empty
+
+
+def keep_answers(
+    folder: Path, identity: str, columns: Mapping[str, type], replies: Iterable[Said], from_server: bool
+) -> list[str]:
+    """Journals each answer as it comes. Returns why each clip that got no reply did not."""
+    faults, in_a_row, started = [], 0, time.monotonic()
+    with JournalWriter(folder) as journal:
+        for key, answer, tokens in replies:
+            if isinstance(answer, NoReply):
+                print(f"no reply for {key}: {answer.reason}", flush=True)
+                faults.append(answer.reason)
+                if (in_a_row := in_a_row + 1) >= GIVE_UP_AFTER and from_server:
+                    raise ReelsiftError(f"the review server failed for {in_a_row} clips in a row: {answer.reason}")
+                continue
+            row = {"unreadable": answer.reason} if isinstance(answer, Unreadable) else answer
+            values = {
+                name: pa.array([printable(row.get(name))], ARROW_TYPES[kind])
+                for name, kind in {**columns, "unreadable": str}.items()
+            }
+            journal.append([key], time.monotonic() - started, tokens, model=[identity], **values)
+            started, in_a_row = time.monotonic(), 0
+    return faults
 
 
 def record_done(plan: Plan, job: Job, asked: int, left: int) -> None:

@@ -4,13 +4,14 @@ import time
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from reelsift.config.settings import Settings
 from reelsift.measures.framing import BOX_COLUMNS
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Plan
@@ -29,18 +30,22 @@ Vectors = NDArray[np.float16]
 
 def embed(plan: Plan, job: Job, threads: int) -> None:
     clips = unanswered(plan, job)
-    asked = sum(len(keys) for keys, _ in FrameVectors(plan, job, threads).compute(clips)) if len(clips) else 0
+    asked = sum(len(keys) for keys, _ in FrameVectors.of_job(plan, job, threads).compute(clips)) if len(clips) else 0
     record_done(plan, job, asked, left=0)
 
 
 class FrameVectors:
-    """The embedding journal of a GPU pack, and the model that adds to it. The builtin reviewer uses it too."""
+    """The embedding journal of a GPU pack, and the model that adds to it. Review and measures use it too."""
 
-    def __init__(self, plan: Plan, job: Job, threads: int) -> None:
+    def __init__(self, plan: Plan, settings: Settings, job: Job, folder: str, threads: int) -> None:
         self._plan, self._job, self._threads = plan, job, threads
-        self._model = fingerprints.embedder(plan.settings_of(job))
-        self._folder = Path(fetched_path(plan, job))
-        self.identity = f"{plan.settings_of(job).embed.model}@{self._folder.name}"
+        self._model = fingerprints.embedder(settings)
+        self._folder = Path(folder)
+        self.identity = f"{settings.embed.model}@{self._folder.name}"
+
+    @classmethod
+    def of_job(cls, plan: Plan, job: Job, threads: int) -> Self:
+        return cls(plan, plan.settings_of(job), job, fetched_path(plan, job), threads)
 
     @cached_property
     def embedder(self) -> "Embedder":
@@ -72,7 +77,7 @@ class FrameVectors:
                 mean /= np.linalg.norm(mean, axis=1, keepdims=True)
                 journal.append(
                     keys,
-                    # Time spent for the builtin reviewer is counted under review.
+                    # Time spent for another stage is counted there.
                     time.monotonic() - started if self._job.stage == "embed" else 0,
                     model=[self.identity] * len(keys),
                     vector=_as_column(mean.astype(np.float16)),

@@ -1,23 +1,22 @@
 """review: asks a model about every clip that the rules let through, and journals each answer as it comes."""
 
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 
 import pandas as pd
-import pyarrow as pa
 
 from reelsift.errors import ReelsiftError
 from reelsift.models import builtin
-from reelsift.models.question import Answer, NoReply, Reply, Reviewer, Unreadable
+from reelsift.models.question import PROMPT, Answer
+from reelsift.models.request import NoReply, Request, Said, Unreadable
 from reelsift.planning.plan import Plan
-from reelsift.stages.asking import model_of, record_done, unanswered, wanted
+from reelsift.stages.asking import keep_answers, model_of, record_done, unanswered, wanted
 from reelsift.stages.embed import FrameVectors
 from reelsift.stages.fetch import fetched_path
-from reelsift.storage.journal import JournalWriter
 from reelsift.storage.layout import Job
+from reelsift.storage.scans import read_stills
 
-GIVE_UP_AFTER = 8  # Clips in a row without a reply: the fault is the server's, not theirs.
+COLUMNS = {"review_accepted": bool, "review_confidence": float, "review_score": float, "review_reason": str}
 
 
 def review(plan: Plan, job: Job, threads: int) -> None:
@@ -30,49 +29,29 @@ def review(plan: Plan, job: Job, threads: int) -> None:
 
 def _ask(plan: Plan, job: Job, clips: pd.DataFrame, threads: int) -> list[str]:
     """Returns why each clip that got no reply did not."""
-    faults, in_a_row = [], 0
-    with ExitStack() as stack:
-        reviewer = _open_reviewer(plan, job, threads, stack)
-        folder = plan.layout.journal(model_of(plan, job), plan.packs_of(job)[0].gpu_pack)
-        journal, started = stack.enter_context(JournalWriter(folder)), time.monotonic()
-        for key, reply in reviewer.review(clips):
-            if isinstance(reply, NoReply):
-                print(f"no reply for {key}: {reply.reason}", flush=True)
-                faults.append(reply.reason)
-                if (in_a_row := in_a_row + 1) >= GIVE_UP_AFTER:
-                    raise ReelsiftError(f"the review server failed for {in_a_row} clips in a row: {reply.reason}")
-                continue
-            journal.append([key], time.monotonic() - started, model=[reviewer.identity], **_columns(reply))
-            started, in_a_row = time.monotonic(), 0
-    return faults
-
-
-def _columns(reply: Answer | Unreadable) -> dict[str, pa.Array]:
-    types = {"accepted": pa.bool_(), "confidence": pa.float64(), "score": pa.float64(), "reason": pa.string()}
-    return {f"review_{name}": pa.array([getattr(reply, name, None)], kind) for name, kind in types.items()}
-
-
-def _open_reviewer(plan: Plan, job: Job, threads: int, stack: ExitStack) -> Reviewer:
     settings = plan.settings_of(job).review
-    if settings.backend == "ollama":
-        from reelsift.models.ollama import OllamaReviewer, ollama_server
+    with ExitStack() as stack:
+        if settings.backend == "builtin":
+            vectors = FrameVectors.of_job(plan, job, threads)
+            identity, prompts = vectors.identity, vectors.embedder.embed_texts(builtin.PROMPTS)
+            replies: Iterator[Said] = (
+                Said(key, builtin.judge(frames, prompts).model_dump())
+                for keys, batch in vectors.of(clips)
+                for key, frames in zip(keys, batch, strict=True)
+            )
+        else:
+            from reelsift.models.backends import open_chat
 
-        return OllamaReviewer(settings, settings.url or stack.enter_context(ollama_server(settings)))
-    if settings.backend == "openai":
-        from reelsift.models.openai import OpenAIReviewer, openai_server
-
-        return OpenAIReviewer(
-            settings, settings.url or stack.enter_context(openai_server(settings, fetched_path(plan, job)))
-        )
-    return _BuiltinReviewer(FrameVectors(plan, job, threads))
+            chat = open_chat(settings, fetched_path(plan, job), stack)
+            requests = (Request(clip.frames_key, read_stills(clip), PROMPT) for clip in clips.itertuples())
+            identity, replies = chat.identity, chat.ask(Answer, requests)
+        folder = plan.layout.journal(model_of(plan, job), plan.packs_of(job)[0].gpu_pack)
+        return keep_answers(folder, identity, COLUMNS, map(_in_columns, replies), from_server=True)
 
 
-class _BuiltinReviewer:
-    def __init__(self, vectors: FrameVectors) -> None:
-        self._vectors = vectors
-        self._prompts = vectors.embedder.embed_texts(builtin.PROMPTS)
-        self.identity = vectors.identity
-
-    def review(self, clips: pd.DataFrame) -> Iterator[tuple[str, Reply]]:
-        for keys, batch in self._vectors.of(clips):
-            yield from zip(keys, (builtin.judge(frames, self._prompts) for frames in batch), strict=True)
+def _in_columns(said: Said) -> Said:
+    """An unreadable answer has a reason and nothing else."""
+    if isinstance(said.answer, NoReply):
+        return said
+    answer = {"reason": said.answer.reason} if isinstance(said.answer, Unreadable) else said.answer
+    return said._replace(answer={f"review_{name}": value for name, value in answer.items()})

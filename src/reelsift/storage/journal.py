@@ -12,6 +12,7 @@ import pyarrow as pa
 from reelsift.storage.tables import check_stamp, stamped
 
 SMALLEST_STREAM = 8
+COSTS = ["seconds", "prompt_tokens", "answer_tokens"]
 
 
 def read_journals(folders: list[Path], columns: list[str]) -> Iterator[pa.Table]:
@@ -43,9 +44,10 @@ class JournalWriter(ExitStack):
     def __enter__(self) -> Self:
         return self
 
-    def append(self, keys: list[str], seconds: float, **columns: Any) -> None:
-        """`seconds` is what all these answers took together."""
-        batch = pa.record_batch({"frames_key": keys, "seconds": [seconds / len(keys)] * len(keys), **columns})
+    def append(self, keys: list[str], seconds: float, tokens: tuple[int, int] = (0, 0), **columns: Any) -> None:
+        """`seconds` is what all these answers took together; `tokens` are those read and written for each."""
+        costs = zip(COSTS, (seconds / len(keys), *tokens), strict=True)
+        batch = pa.record_batch({"frames_key": keys, **{name: [cost] * len(keys) for name, cost in costs}, **columns})
         if self._writer is None:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             file = self.enter_context(pa.OSFile(str(self._path), "wb"))  # Unbuffered.

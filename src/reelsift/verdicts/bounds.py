@@ -1,10 +1,16 @@
 """Bounds that users set on videos and on the columns of clips."""
 
+from collections import Counter
+
 from reelsift.config.section import Bound, suggest
 from reelsift.config.settings import Settings, Videos
+from reelsift.content.captions import CAMERA
+from reelsift.content.questions import asked
+from reelsift.content.registry import MEASURES, columns_of, known_names, measures_of
 from reelsift.errors import ReelsiftError
 from reelsift.measures import COLUMNS
 from reelsift.records import Video
+from reelsift.storage.journal import COSTS
 
 VIDEO_COLUMNS = ["width", "height", "fps"]
 SPAN_COLUMNS = ["start_frame", "end_frame", "start_s", "end_s", "duration_s"]
@@ -13,13 +19,52 @@ NUMERIC_COLUMNS = [
     *SPAN_COLUMNS, *VIDEO_COLUMNS, *(name for name, kind in COLUMNS.items() if kind is float), "rule_score",
     *REVIEW_COLUMNS,
 ]  # fmt: skip
+TEXT_COLUMNS = [name for name, kind in COLUMNS.items() if kind is str]
+RESERVED_COLUMNS = {
+    *NUMERIC_COLUMNS, *TEXT_COLUMNS, *COSTS, "clip_id", "video_id", "source", "verdict", "reason", "duplicate_of",
+    "review_accepted", "review_reason", "caption", "given_caption", "cluster", "title", "licence", "licence_url",
+    "licence_status", "attribution", "key", "context", "model", "unreadable", "source_stamp", "frames_key",
+    "frames_file", "frames_offset", "still_sizes", "traces_file", "trace_offset", "trace_steps",
+}  # fmt: skip
 
 
 def check_columns(settings: Settings) -> None:
-    for column in settings.score.bounds:
-        if column not in NUMERIC_COLUMNS:
-            hint = suggest(column, NUMERIC_COLUMNS)
-            raise ReelsiftError(f"in the configuration: score.bounds: '{column}' is not a numeric column; {hint}")
+    content, balance, added = settings.content, settings.balance, columns_of(settings)
+    counts = Counter(column for measure in measures_of(settings) for column in measure.columns)
+    for column in (*content.questions, *content.topics, *content.classifiers):
+        if column in RESERVED_COLUMNS or counts[column] > 1 or column in MEASURES:
+            raise ReelsiftError(f"in the configuration: content: the name '{column}' is taken; choose another")
+    numeric = [*NUMERIC_COLUMNS, *(name for name, kind in added.items() if kind is not str)]
+    text = [*TEXT_COLUMNS, *(name for name, kind in added.items() if kind is str)]
+    for key, columns, kind, known in [
+        ("score.bounds", list(settings.score.bounds), "numeric", numeric),
+        ("balance.best_by", [balance.best_by], "numeric", numeric),
+        ("content.keep", list(content.keep), "text", text),
+    ]:
+        for column in (column for column in columns if column not in known):
+            is_off = column in known_names() and column not in (*numeric, *text)
+            hint = "add it to `measures`" if is_off else suggest(column, known)
+            raise ReelsiftError(f"in the configuration: {key}: '{column}' is not a {kind} column; {hint}")
+    _check_kept_values(settings)
+    if balance.clusters and not settings.embed.enabled:
+        raise ReelsiftError("in the configuration: balance.clusters needs embed.enabled")
+    for column, is_on, mend in (
+        ("cluster", balance.clusters, "balance.clusters"),
+        ("tag", "tag" in added, "the measure tags"),
+    ):
+        if column in balance.caps and not is_on:
+            raise ReelsiftError(f"in the configuration: balance.caps.{column} needs {mend}")
+
+
+def _check_kept_values(settings: Settings) -> None:
+    """A mistyped value would reject every clip."""
+    choices = {"camera_motion": list(CAMERA), **{name: question.choices for name, question in asked(settings).items()}}
+    for column, values in settings.content.keep.items():
+        known = [choice.lower() for choice in choices.get(column, [])]
+        for value in (value for value in values if known and value.strip().lower() not in known):
+            raise ReelsiftError(
+                f"in the configuration: content.keep: {column} is never '{value}'; {suggest(value, known)}"
+            )
 
 
 def video_filter_reason(video: Video, bounds: Videos) -> str:

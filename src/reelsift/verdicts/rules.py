@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reelsift.config.settings import Settings
+from reelsift.content.registry import columns_of
 from reelsift.verdicts.bounds import REVIEW_COLUMNS
 
 GOES_ON = "selected"  # Until a later stage says otherwise.
@@ -22,8 +23,15 @@ def apply_rules(clips: pd.DataFrame, settings: Settings) -> pd.DataFrame:
         decide(clips, ~_spread_over_video(clips, cap, settings), "rejected", f"over caps.candidates ({cap})")
     for name, column, side in OUTRIGHT:
         _reject_beyond(clips, column, side, getattr(settings.score.reject, name), name.replace("_", " "))
-    apply_bounds(clips, settings, [column for column in settings.score.bounds if column not in REVIEW_COLUMNS])
+    later = [*REVIEW_COLUMNS, *columns_of(settings)]
+    apply_bounds(clips, settings, [column for column in settings.score.bounds if column not in later])
+    apply_keep(clips, settings, [column for column in settings.content.keep if column not in later])
     _reject_beyond(clips, "rule_score", "below", settings.score.min_score, "low score")
+    return clips
+
+
+def cap_reviews(clips: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """After the optional measures, so that a clip which they reject takes up no place."""
     if cap := settings.caps.reviews:
         decide(clips, beyond_cap(clips, ["rule_score"], cap), "rejected", f"over caps.reviews ({cap})")
     return clips
@@ -58,6 +66,12 @@ def apply_bounds(clips: pd.DataFrame, settings: Settings, columns: Iterable[str]
         _reject_beyond(clips, column, "above", bound.max, "out of bounds")
 
 
+def apply_keep(clips: pd.DataFrame, settings: Settings, columns: Iterable[str]) -> None:
+    for column in (column for column in columns if column in settings.content.keep):
+        values, kept = clips[column], [value.strip().lower() for value in settings.content.keep[column]]
+        decide(clips, values.notna() & ~values.str.lower().isin(kept), "rejected", f"not kept: {column} is " + values)
+
+
 def beyond_cap(clips: pd.DataFrame, best_by: list[str], cap: int) -> pd.Series:
     ranked = clips[clips["verdict"] == GOES_ON].sort_values(best_by, ascending=False, kind="stable")
     return (ranked.groupby("video_id").cumcount() >= cap).reindex(clips.index, fill_value=False)
@@ -65,8 +79,9 @@ def beyond_cap(clips: pd.DataFrame, best_by: list[str], cap: int) -> pd.Series:
 
 def _reject_beyond(clips: pd.DataFrame, column: str, side: str, limit: float | None, label: str) -> None:
     if limit is not None:
-        beyond = clips[column] < limit if side == "below" else clips[column] > limit
-        values = clips.loc[beyond, column].round(2).astype("str")
+        numbers = clips[column].astype("Int64") if clips[column].dtype == "boolean" else clips[column]
+        beyond = (numbers < limit if side == "below" else numbers > limit).fillna(False).astype(bool)
+        values = numbers[beyond].round(3 if abs(limit) < 1 else 2).astype("str")
         decide(clips, beyond, "rejected", f"{label}: {column} " + values + f" is {side} {limit:g}")
 
 

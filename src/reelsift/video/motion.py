@@ -6,18 +6,20 @@ from array import array
 import cv2
 import numpy as np
 
-from reelsift.records import Image, Motion
+from reelsift.records import Floats, Image, Motion
 
 PAIR_SECONDS = 1 / 6
 WORKING_PIXELS = 128 * 72
 BLACK = 12
 NOISE_LEVELS = 2  # Grain and compression flicker this much in a still scene.
 MIN_SIDE = 16
-SERIES = 6
+SERIES = 9
+BACKGROUND_SPREAD = 0.2  # Corners that agree must span this share of the picture, or they are a subject's.
 
 
 class MotionTracker:
-    def __init__(self, aspect: float) -> None:
+    def __init__(self, aspect: float, rotation: int = 0, mirrored: bool = False) -> None:
+        self._turn, self._mirrored = (-1j) ** (rotation // 90), mirrored
         height = math.sqrt(WORKING_PIXELS / aspect)
         self._size = max(MIN_SIDE, round(height * aspect / 2) * 2), max(MIN_SIDE, round(height / 2) * 2)
         self._percent_per_pixel = 100 / math.hypot(*self._size)
@@ -52,25 +54,37 @@ class MotionTracker:
         changed = cv2.threshold(cv2.absdiff(before, after), NOISE_LEVELS, 0, cv2.THRESH_TOZERO)[1]
         difference = cv2.sumElems(changed)[0] / area
         if not difference:
-            return 0, 0, 0 if dense else math.nan, 0, 0
-        corner_flow, shift_x, shift_y = _track_corners(before, after)
+            return 0, 0, 0 if dense else math.nan, 0, 0, 0, 0, 0
+        corners, steps = _track_corners(before, after)
+        corner_flow = float(np.hypot(steps[:, 0], steps[:, 1]).sum()) / max(len(steps), 1)
+        shift_x, shift_y = np.sort(steps, axis=0)[len(steps) // 2].tolist() if len(steps) else (0, 0)
         dense_flow = _dense_flow(before, after) * before.size / area if dense else math.nan
-        return difference, *(length * self._percent_per_pixel for length in (corner_flow, dense_flow, shift_x, shift_y))
+        travel, zoom = _background(corners - np.array(before.shape[::-1], np.float32) / 2, steps, before.size)
+        travel = (travel.conjugate() if self._mirrored else travel) * self._turn
+        lengths = corner_flow, dense_flow, shift_x, shift_y, travel.real, travel.imag
+        return difference, *(length * self._percent_per_pixel for length in lengths), zoom
 
 
-def _track_corners(before: Image, after: Image) -> tuple[float, float, float]:
-    """Lucas-Kanade on fresh corners: their mean travel, and their median shift, which is the camera's."""
+def _track_corners(before: Image, after: Image) -> tuple[Floats, Floats]:
+    """Lucas-Kanade on fresh corners: where they are, and how they travel."""
     corners = cv2.goodFeaturesToTrack(before, maxCorners=32, qualityLevel=0.02, minDistance=7)
     if corners is None:
-        return 0, 0, 0
+        return np.empty((0, 2)), np.empty((0, 2))
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
         before, after, corners, corners.copy(), winSize=(9, 9), maxLevel=3, criteria=(3, 8, 0.03)
     )
-    steps = (moved - corners).reshape(-1, 2)[found.ravel() == 1]
-    if not len(steps):
-        return 0, 0, 0
-    shift_x, shift_y = np.sort(steps, axis=0)[len(steps) // 2]
-    return float(np.hypot(steps[:, 0], steps[:, 1]).sum()) / len(steps), float(shift_x), float(shift_y)
+    kept = found.ravel() == 1
+    return corners.reshape(-1, 2)[kept], (moved - corners).reshape(-1, 2)[kept]
+
+
+def _background(corners: Floats, steps: Floats, area: int) -> tuple[complex, float]:
+    """The travel and growth on which most corners agree. `corners` count from the picture's centre."""
+    if len(corners) < 6:
+        return 0, 0
+    fit, agree = cv2.estimateAffinePartial2D(corners, corners + steps, method=cv2.LMEDS, maxIters=32, refineIters=3)
+    if fit is None or not agree.any() or np.ptp(corners[agree.ravel() == 1], axis=0).prod() < BACKGROUND_SPREAD * area:
+        return 0, 0
+    return complex(*fit[:, 2]), 100 * (math.hypot(*fit[:, 0]) - 1)
 
 
 def _dense_flow(before: Image, after: Image) -> float:

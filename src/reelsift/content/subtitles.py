@@ -1,0 +1,73 @@
+"""A clip's lines from a subtitle file beside its video, or at one of the video's `subtitle_urls`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from reelsift.config.settings import Settings
+from reelsift.content.measure import Measure, Workbench
+from reelsift.content.sound import span_of_file
+from reelsift.errors import ReelsiftError
+from reelsift.models.hub import download
+from reelsift.models.request import NoReply, Said, Unreadable
+from reelsift.network import PassingFault
+from reelsift.records import Video
+
+ENDINGS = (".srt", ".vtt", ".ass", ".ssa")
+Cue = tuple[float, float, str]
+
+
+def subtitles(settings: Settings) -> Measure:
+    return Measure("subtitles", "sound", 10, 0.01, {"subtitles": str}, _run, subject=span_of_file, is_kept=False)
+
+
+def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[Said]:
+    by_video = clips.groupby("video_id")
+    _files_in.cache_clear()
+    for video in bench.videos(by_video.groups):
+        own, cues = by_video.get_group(video.video_id), _cues(video)
+        if not isinstance(cues, list):
+            yield from (Said(key, cues) for key in own["key"])
+            continue
+        starts, ends = (np.array([cue[side] for cue in cues]) for side in (0, 1))
+        for clip in own.itertuples():
+            # A line belongs to the clip if they share half of the shorter of the two.
+            shared = np.minimum(ends, clip.end_s) - np.maximum(starts, clip.start_s)
+            lines = [cues[n][2] for n in np.flatnonzero(shared > np.minimum(ends - starts, clip.duration_s) / 2)]
+            yield Said(clip.key, {"subtitles": "\n".join(dict.fromkeys(lines))})
+
+
+def _cues(video: Video) -> list[Cue] | Unreadable | NoReply:
+    import pysubs2
+    from charset_normalizer import from_bytes
+
+    source = Path(video.source)
+    beside = _files_in(source.parent).get(source.stem, []) if source.is_absolute() else []
+    urls = getattr(video, "subtitle_urls", None) or []
+    if not (places := beside or (urls.split() if isinstance(urls, str) else urls)):
+        return []
+    try:
+        text = str(from_bytes(beside[0].read_bytes() if beside else download(str(places[0]))).best())
+        events = sorted(pysubs2.SSAFile.from_string(text.replace("\r\n", "\n"))) if text.strip() else []
+    except (OSError, PassingFault) as error:
+        return NoReply(f"cannot read {places[0]}: {error}")
+    except (pysubs2.Pysubs2Error, ReelsiftError, ValueError) as error:
+        return Unreadable(f"{places[0]} holds no subtitles that can be read: {error}")
+    return [(e.start / 1000, e.end / 1000, " ".join(e.plaintext.split())) for e in events if e.is_text and e.plaintext]
+
+
+@lru_cache(maxsize=64)
+def _files_in(folder: Path) -> dict[str, list[Path]]:
+    """By the stem of the video that they belong to: `film.srt` first, then those like `film.en.srt`."""
+    found = defaultdict(list)
+    for path in sorted(folder.glob("*"), key=lambda path: (len(path.stem), path.name)):
+        if path.suffix.lower() in ENDINGS:
+            found[path.stem].append(path)
+            stem, _, language = path.stem.rpartition(".")
+            if language.replace("-", "").replace("_", "").isalpha():
+                found[stem].append(path)
+    return found

@@ -1,0 +1,36 @@
+"""What the camera does. Speeds are in percent a second: of the frame's diagonal, or for zoom of the picture's size."""
+
+import numpy as np
+
+from reelsift.measures.measure import ClipView, Measure
+from reelsift.measures.movement import undone_travel
+from reelsift.video.motion import PAIR_SECONDS
+
+LEAST_TRAVEL = 1.0
+LEAST_ZOOM = 1.5
+LEAST_SHAKE = 2.5
+
+
+def _compute(clip: ClipView) -> tuple[str, str, float, float, float]:
+    motion = clip.motion
+    if not motion.gap_s:
+        return "static", "", 0, 0, 0
+    # The camera turns against the background's travel. The middle half of the steps leaves out failed tracks.
+    steps = np.array([motion.pan, motion.tilt, motion.zoom]) * [[-1], [1], [1]]
+    speeds = np.sort(steps / motion.gap_s, axis=1)
+    quarter = speeds.shape[1] // 4
+    pan, tilt, zoom = speeds[:, quarter : speeds.shape[1] - quarter].mean(axis=1).tolist()
+    strengths = {
+        ("static", ""): 1.0,
+        ("pan", "right" if pan > 0 else "left"): abs(pan) / LEAST_TRAVEL,
+        ("tilt", "up" if tilt > 0 else "down"): abs(tilt) / LEAST_TRAVEL,
+        ("zoom", "in" if zoom > 0 else "out"): abs(zoom) / LEAST_ZOOM,
+        ("shake", ""): undone_travel(steps[0] + 1j * steps[1]) / PAIR_SECONDS / LEAST_SHAKE,
+    }
+    return *max(strengths, key=strengths.__getitem__), pan, tilt, zoom
+
+
+MEASURE = Measure(
+    {"camera_motion": str, "camera_direction": str, "pan_speed": float, "tilt_speed": float, "zoom_speed": float},
+    _compute,
+)

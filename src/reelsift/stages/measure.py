@@ -1,0 +1,5 @@
+"""measure: the optional measures of the stored frames, for the clips that the rules let through."""
+
+from reelsift.stages.workbench import take_measures as measure
+
+__all__ = ["measure"]
