@@ -122,6 +122,7 @@ class Content(Section):
         "caption", description="The column that `text_similarity` and `caption_is_true` judge."
     )
     speech_model: ModelName = Field("openai/whisper-small", description="The Whisper model of `speech`.")
+    speech_language: Words | None = Field(None, description="The spoken language, such as `en`. Unset: detected.")
     audio_model: ModelName = Field(
         "MIT/ast-finetuned-audioset-10-10-0.4593", description="The transformers audio classifier of `audio_tags`."
     )

@@ -21,6 +21,7 @@ ALIKE = 0.7
 STEADY_SHARE = 0.75
 LEAST_EDGE = 4  # Grey levels a pixel.
 LEAST_EDGE_PIXELS = 0.0004  # Of the frame.
+LEAST_DENSITY = 0.08  # Of a box. Edges that agree by chance are scattered.
 LARGEST = 0.15
 
 
@@ -38,7 +39,7 @@ def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[Said]:
     for video_id, key in zip(clips["video_id"], clips["key"], strict=True):
         own = by_video.get_group(video_id)
         spread = own.iloc[np.unique(np.linspace(0, len(own) - 1, MOST_CLIPS).round().astype(int))]
-        boxes = find_overlays(decode_jpeg(still) for clip in spread.itertuples() for still in read_stills(clip)[1::3])
+        boxes = find_overlays(decode_jpeg(read_stills(clip)[3]) for clip in spread.itertuples())
         area = sum((right - left) * (bottom - top) for left, top, right, bottom in boxes)
         yield Said(key, {"overlays": json.dumps(boxes), "overlay_area": area})
 
@@ -63,7 +64,9 @@ def find_overlays(stills: Iterable[Image]) -> list[Box]:
     return [
         (round(x / width, 4), round(y / height, 4), round((x + w) / width, 4), round((y + h) / height, 4))
         for (x, y, w, h, _), pixels in zip(places[1:].tolist(), edge_pixels[1:], strict=True)
-        if pixels >= LEAST_EDGE_PIXELS * steady.size and min(w, h) > reach + 3 and w * h <= LARGEST * steady.size
+        if pixels >= max(LEAST_EDGE_PIXELS * steady.size, LEAST_DENSITY * w * h)
+        and min(w, h) > reach + 3
+        and w * h <= LARGEST * steady.size
     ]
 
 

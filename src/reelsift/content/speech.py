@@ -16,7 +16,7 @@ WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]
 
 
 def speech(settings: Settings) -> Measure:
-    weights = Weights(settings.content.speech_model)
+    weights, language = Weights(settings.content.speech_model), settings.content.speech_language
 
     def run(bench: Workbench, clips: pd.DataFrame) -> Iterator[Said]:
         if (clips["key"] == SILENCE).any():
@@ -27,12 +27,12 @@ def speech(settings: Settings) -> Measure:
 
         whisper = bench.loaded(weights, lambda: Whisper(bench.path(weights), bench.threads))
         for batch in batched(audible.itertuples(), CLIPS_PER_BATCH[whisper.device]):
-            texts = whisper.transcribe([read_sound(bench, clip) for clip in batch])
+            texts = whisper.transcribe([read_sound(bench, clip) for clip in batch], language)
             yield from map(_said, (clip.key for clip in batch), texts)
 
     return Measure(
         "speech", "caption", 20, 0.3, {"speech": str, "speech_words": int}, run,
-        weights=(weights,), subject=lambda clips: clips["sound_key"], needs=("sound",),
+        depends_on=language, weights=(weights,), subject=lambda clips: clips["sound_key"], needs=("sound",),
     )  # fmt: skip
 
 

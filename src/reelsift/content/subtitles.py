@@ -1,4 +1,4 @@
-"""A clip's lines from a subtitle file beside its video, or at one of the video's `subtitle_urls`."""
+"""A clip's lines from a subtitle file beside its video, or at the first of its `subtitle_urls`."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from reelsift.config.settings import Settings
-from reelsift.content.measure import Measure, Workbench
+from reelsift.content.measure import Measure, Workbench, text_column
 from reelsift.content.sound import span_of_file
 from reelsift.errors import ReelsiftError
 from reelsift.models.hub import download
 from reelsift.models.request import NoReply, Said, Unreadable
 from reelsift.network import PassingFault
-from reelsift.records import Video
 
 ENDINGS = (".srt", ".vtt", ".ass", ".ssa")
 Cue = tuple[float, float, str]
@@ -26,10 +25,9 @@ def subtitles(settings: Settings) -> Measure:
 
 
 def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[Said]:
-    by_video = clips.groupby("video_id")
     _files_in.cache_clear()
-    for video in bench.videos(by_video.groups):
-        own, cues = by_video.get_group(video.video_id), _cues(video)
+    for _, own in clips.assign(urls=text_column(clips, "subtitle_urls").fillna("")).groupby("video_id"):
+        cues = _cues(Path(own["source"].iloc[0]), own["urls"].iloc[0].split())
         if not isinstance(cues, list):
             yield from (Said(key, cues) for key in own["key"])
             continue
@@ -41,14 +39,12 @@ def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[Said]:
             yield Said(clip.key, {"subtitles": "\n".join(dict.fromkeys(lines))})
 
 
-def _cues(video: Video) -> list[Cue] | Unreadable | NoReply:
+def _cues(source: Path, urls: list[str]) -> list[Cue] | Unreadable | NoReply:
     import pysubs2
     from charset_normalizer import from_bytes
 
-    source = Path(video.source)
     beside = _files_in(source.parent).get(source.stem, []) if source.is_absolute() else []
-    urls = getattr(video, "subtitle_urls", None) or []
-    if not (places := beside or (urls.split() if isinstance(urls, str) else urls)):
+    if not (places := beside or urls):
         return []
     try:
         text = str(from_bytes(beside[0].read_bytes() if beside else download(str(places[0]))).best())

@@ -15,11 +15,9 @@ def _compute(clip: ClipView) -> tuple[str, str, float, float, float]:
     motion = clip.motion
     if not motion.gap_s:
         return "static", "", 0, 0, 0
-    # The camera turns against the background's travel. The middle half of the steps leaves out failed tracks.
+    # The camera turns against the background's travel.
     steps = np.array([motion.pan, motion.tilt, motion.zoom]) * [[-1], [1], [1]]
-    speeds = np.sort(steps / motion.gap_s, axis=1)
-    quarter = speeds.shape[1] // 4
-    pan, tilt, zoom = speeds[:, quarter : speeds.shape[1] - quarter].mean(axis=1).tolist()
+    pan, tilt, zoom = np.median(steps / motion.gap_s, axis=1).tolist()
     strengths = {
         ("static", ""): 1.0,
         ("pan", "right" if pan > 0 else "left"): abs(pan) / LEAST_TRAVEL,

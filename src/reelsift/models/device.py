@@ -20,6 +20,10 @@ def choose_device(threads: int) -> tuple[str, Any]:
 
 def load_pretrained(kind: Any, processor: Any, folder: str, threads: int) -> tuple[Any, Any]:
     """A transformers model on its device, and its processor."""
+    from transformers import logging
+
+    logging.set_verbosity_error()  # It repeats its advice for every batch.
+    logging.disable_progress_bar()
     device, dtype = choose_device(threads)
     try:
         model, loading = kind.from_pretrained(folder, dtype=dtype, output_loading_info=True)

@@ -7,7 +7,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
+from transformers.models.whisper.tokenization_whisper import LANGUAGES
 
+from reelsift.errors import ReelsiftError
 from reelsift.models.device import load_pretrained
 
 TOKENS_PER_SECOND = 12  # More than anyone speaks.
@@ -26,17 +28,19 @@ class Whisper:
         self.device = self._model.device.type
         self._rate = self._processor.feature_extractor.sampling_rate
 
-    def transcribe(self, sounds: list[NDArray[np.float32]]) -> list[str]:
+    def transcribe(self, sounds: list[NDArray[np.float32]], language: str | None) -> list[str]:
+        if language and (language := language.lower()) not in (*LANGUAGES, *LANGUAGES.values()):
+            raise ReelsiftError(f"content.speech_language: Whisper does not know '{language}'; give a code such as en")
         window = self._processor.feature_extractor.n_samples
         pieces = [(n, sound[at : at + window]) for n, sound in enumerate(sounds) for at in range(0, len(sound), window)]
         texts = [""] * len(sounds)
         with torch.inference_mode():
-            all_heard = self._hear([piece for _, piece in pieces])
+            all_heard = self._hear([piece for _, piece in pieces], language)
         for (number, _), heard in zip(pieces, all_heard, strict=True):
             texts[number] = f"{texts[number]} {_believed(*heard)}".strip()
         return texts
 
-    def _hear(self, sounds: list[NDArray[np.float32]]) -> list[tuple[str, float, float]]:
+    def _hear(self, sounds: list[NDArray[np.float32]], language: str | None) -> list[tuple[str, float, float]]:
         """Each sound's text, the chance that nothing is said, and the mean log chance of the text's tokens."""
         model, config = self._model, self._model.generation_config
         inputs = self._processor(sounds, sampling_rate=self._rate, return_tensors="pt").to(model.device, model.dtype)
@@ -45,7 +49,7 @@ class Whisper:
         first = model(encoder_outputs=encoded, decoder_input_ids=start).logits[:, 0].float().softmax(dim=1)
         no_speech = first[:, config.no_timestamps_token_id - 1]
         most = min(MOST_TOKENS, 8 + TOKENS_PER_SECOND * max(map(len, sounds)) // self._rate)
-        task = {"task": "transcribe"} if config.is_multilingual else {}
+        task = {"task": "transcribe", "language": language} if config.is_multilingual else {}
         tokens = model.generate(
             encoder_outputs=encoded, max_new_tokens=most, return_dict_in_generate=True, **task
         ).sequences

@@ -1,0 +1,171 @@
+"""How fast and how right the content measures are."""
+
+import json
+import os
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks import content_examples as examples
+from benchmarks.common import NO_MODELS, reelsift_run, table
+from benchmarks.content_examples import MOVES, SCENES, SENTENCES
+from reelsift.config.load import MAIN, merged, validate
+from reelsift.content.registry import measures_of
+from reelsift.content.speech import WORD
+from reelsift.planning.plan import Plan
+from reelsift.planning.progress import latest_run
+from reelsift.stages.measuring import steps
+from reelsift.stages.workbench import Workbench
+
+EVERY_CLIP = [
+    *NO_MODELS, "dedup.enabled=false", "score.min_score=0",
+    "score.reject={dark: null, blown_out: null, blank: null, blurred: null, static: null, shaking: null}",
+]  # fmt: skip
+WHOLE_FILES = ["split.detector=fixed"]
+# A classifier of the same architecture as those of nsfw and watermark.
+BOTTLES = {"bottles": {"model": "google/vit-base-patch16-224", "label": "water bottle"}}
+
+
+def speed(footage: Path, work: Path) -> str:
+    """Without loading the models: each measure's first answer is left out, and the pace is that of the others."""
+    spoken = [examples.with_sound(footage, work, number, "speech over music") for number in range(5)]
+    measures = ["faces", "text_area", "overlays", "tags", "speech", "caption"]
+    reelsift_run(spoken, work / "speed", [*EVERY_CLIP, *WHOLE_FILES])
+    before = latest_run(work / "speed")[0]
+    changes = {"measures": measures, "content": {"classifiers": BOTTLES, "vocabulary": examples.TAGS}}
+    settings = validate(merged(before.settings.model_dump(), changes))
+    plan = Plan(settings, before.packs, before.totals, on_cluster=False)
+    # Nothing is rejected, so dedup's table holds for these settings too.
+    removed = plan.layout.output(plan.job("dedup", MAIN))
+    removed.parent.mkdir()
+    removed.write_bytes(before.layout.output(before.job("dedup", MAIN)).read_bytes())
+    cores, rates = len(os.sched_getaffinity(0)), {}
+    for job in (job for stage in ("measure", "sound", "caption") for job in plan.jobs(stage)):
+        with Workbench(plan, job, cores) as bench:
+            for step in steps(plan, job, has_run=True):
+                first, others = step.unanswered[:1], step.unanswered[1:]
+                bench.take(replace(step, unanswered=first))
+                started = time.perf_counter()
+                bench.take(replace(step, unanswered=others))
+                rates[step.measure.name] = len(others) / (time.perf_counter() - started)
+    rows = [
+        [m.name.replace("bottles", "an image classifier"), ", ".join(w.name for w in m.weights), f"{rates[m.name]:.3g}"]
+        for m in measures_of(settings)
+    ]
+    return table(["measure", "model", f"clips a second on {cores} cores"], rows)
+
+
+def accuracy(footage: Path, work: Path) -> str:
+    parts = _camera, _text, _overlays, _pictures, _speech
+    rows = [row for part in parts for row in part(footage, work)]
+    return table(["measure", "counts as found when", "positives", "negatives", "precision", "recall"], rows)
+
+
+def _clips(sources: list, out: Path, *settings: str) -> pd.DataFrame:
+    reelsift_run(sources, out, [*EVERY_CLIP, *settings])
+    clips = pd.read_parquet(out / "clips.parquet")
+    paths = clips["source"].map(Path)
+    return clips.assign(kind=paths.map(lambda path: path.parent.name), name=paths.map(lambda path: path.stem))
+
+
+def _row(measure: str, rule: str, truth: pd.Series, found: pd.Series) -> list:
+    right = (truth & found).sum()
+    return [
+        measure,
+        rule,
+        truth.sum(),
+        (~truth).sum(),
+        f"{right / max(found.sum(), 1):.2f}",
+        f"{right / truth.sum():.2f}",
+    ]
+
+
+def _camera(footage: Path, work: Path) -> list[list]:
+    steady = [name for name, scene in SCENES.items() if scene.is_steady]
+    videos = [examples.scene_video(footage, name, move, filters) for name in steady for move, filters in MOVES.items()]
+    clips = _clips(videos, work / "camera", *WHOLE_FILES)
+    is_right = clips["kind"] == clips["camera_motion"] + " " + clips["camera_direction"]
+    rows = []
+    for motion in dict.fromkeys(move.split()[0] for move in MOVES):
+        truth = clips["kind"].str.startswith(motion)
+        found = (clips["camera_motion"] == motion) & (is_right | ~truth)
+        rows.append(_row("`camera_motion`", f"`{motion}`, direction included", truth, found))
+    return rows
+
+
+def _text(footage: Path, work: Path) -> list[list]:
+    videos = [make(footage, name) for name in SCENES for make in (examples.scene_video, examples.subtitled)]
+    clips = _clips(videos, work / "text", *WHOLE_FILES, "measures=[text_area]")
+    return [_row("`text_area`", "above 0.01", clips["kind"] == "subtitled", clips["text_area"] > 0.01)]
+
+
+def _overlays(footage: Path, work: Path) -> list[list]:
+    marked = [examples.with_logo(footage, film, opacity) for film in examples.FILMS for opacity in (1, 0.5)]
+    videos = _clips([footage, *marked], work / "overlays", "measures=[overlays]").drop_duplicates("source")
+    x, y = examples.LOGO_AT
+    boxes, truth = videos["overlays"].map(json.loads), videos["kind"].str.startswith("logo")
+    only_the_logo = boxes.map(lambda own: len(own) == 1 and own[0][0] < x < own[0][2] and own[0][1] < y < own[0][3])
+    return [_row("`overlays`", "one box, on the logo", truth, only_the_logo.where(truth, boxes.map(bool)))]
+
+
+def _pictures(footage: Path, work: Path) -> list[list]:
+    from reelsift.models.embedder import Embedder
+    from reelsift.models.hub import model_folder
+    from reelsift.stages.candidates import measured_clips
+    from reelsift.stages.embed import FrameVectors
+
+    topics = {f"about_{name}": scene.caption for name, scene in SCENES.items()}
+    content = json.dumps({"topics": topics, "classifiers": BOTTLES})
+    videos = [examples.scene_video(footage, name) for name in SCENES]
+    clips = _clips(videos, work / "pictures", *WHOLE_FILES, "measures=[faces, tags]", f"content={content}")
+    scenes = pd.DataFrame([SCENES[name] for name in clips["name"]])
+    tagged = pd.DataFrame(
+        (scene.tag == tag, tag in found.split(", "))
+        for scene, found in zip(scenes.itertuples(), clips["tags"], strict=True)
+        for tag in examples.TAGS
+    )
+    pairs = clips.melt("name", list(topics))
+    is_own = pairs["variable"] == "about_" + pairs["name"]
+
+    plan = latest_run(work / "pictures")[0]
+    folder = model_folder(plan.settings.embed.model)
+    texts = Embedder(folder, 2).embed_texts([scene.caption for scene in SCENES.values()])
+    stored = measured_clips(plan, MAIN, plan.packs)
+    names = dict(zip(stored["frames_key"], (Path(source).stem for source in stored["source"]), strict=True))
+    similar = pd.DataFrame(
+        (names[key] == name, cosine)
+        for (key,), frames in FrameVectors(plan, plan.settings, plan.jobs("measure")[0], str(folder), 2).of(stored)
+        for name, cosine in zip(SCENES, texts @ frames[0].mean(axis=0, dtype="float32"), strict=True)
+    )
+    return [
+        _row("`faces`", "at least 1", scenes["has_face"], clips["faces"] >= 1),
+        _row("`tags`", "the tag is listed", tagged[0], tagged[1]),
+        _row("`topics`", "at least 3", is_own, pairs["value"] >= 3),
+        _row("`text_similarity`", "at least 0.1", similar[0], similar[1] >= 0.1),
+        _row("ViT's `water bottle`", "above 0.2", clips["name"] == "bottles", clips["bottles"] > 0.2),
+    ]
+
+
+def _speech(footage: Path, work: Path) -> list[list]:
+    kinds = {"speech": 7, "speech over music": 7, "music": 7, "noise": 2, "silence": 1}
+    videos = [examples.with_sound(footage, work, n, kind) for kind, count in kinds.items() for n in range(count)]
+    clips = _clips(videos, work / "speech", *WHOLE_FILES, "measures=[speech]")
+    truth = clips["kind"].str.startswith("speech")
+
+    def words(text: str) -> set[str]:
+        return set(WORD.findall(text.lower()))
+
+    said = clips["name"].map(lambda number: words(SENTENCES[int(number)]))
+    is_right = pd.Series(
+        [len(own & heard) > len(own) / 2 for own, heard in zip(said, clips["speech"].map(words), strict=True)]
+    )
+    return [
+        _row(
+            "`speech`",
+            "most words are right; any word on a negative",
+            truth,
+            is_right.where(truth, clips["speech"] != ""),
+        )
+    ]
