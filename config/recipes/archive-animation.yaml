@@ -11,4 +11,3 @@ caps:
 review:
   backend: ollama
   model: qwen3-vl:4b-instruct
-measures: [subtitles]

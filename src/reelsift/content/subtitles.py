@@ -1,5 +1,6 @@
 """A clip's lines from a subtitle file beside its video, or at the first of its `subtitle_urls`."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -41,16 +42,18 @@ def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[Said]:
 
 def _cues(source: Path, urls: list[str]) -> list[Cue] | Unreadable | NoReply:
     import pysubs2
-    from charset_normalizer import from_bytes
 
     beside = _files_in(source.parent).get(source.stem, []) if source.is_absolute() else []
     if not (places := beside or urls):
         return []
     try:
-        text = str(from_bytes(beside[0].read_bytes() if beside else download(str(places[0]))).best())
+        content = beside[0].read_bytes() if beside else download(urls[0])
+        text = content.decode(json.detect_encoding(content))  # UTF-8, or what a byte order mark says.
         events = sorted(pysubs2.SSAFile.from_string(text.replace("\r\n", "\n"))) if text.strip() else []
     except (OSError, PassingFault) as error:
         return NoReply(f"cannot read {places[0]}: {error}")
+    except UnicodeError:
+        return Unreadable(f"{places[0]} is not UTF-8; save it as such")
     except (pysubs2.Pysubs2Error, ReelsiftError, ValueError) as error:
         return Unreadable(f"{places[0]} holds no subtitles that can be read: {error}")
     return [(e.start / 1000, e.end / 1000, " ".join(e.plaintext.split())) for e in events if e.is_text and e.plaintext]
