@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import dedup_scale, duplicates, embedding, orchestration, shots, speed
+from benchmarks import content, dedup_scale, duplicates, embedding, orchestration, shots, speed
 from reelsift.cli.bundled import add_own_programs_to_path
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
@@ -17,6 +17,8 @@ BENCHMARKS = {
     "cores": speed.two_cores,
     "memory": speed.memory,
     "embedding": embedding.run,
+    "content-speed": content.speed,
+    "content-accuracy": content.accuracy,
     "duplicates": duplicates.run,
     "dedup-scale": dedup_scale.run,
     "dedup-five-million": partial(dedup_scale.run, sizes=[(5_000_000, 0)]),

@@ -77,6 +77,10 @@ class Motion:
     dense_flow: list[float] = field(default_factory=list)  # NaN, stored as null, for every other pair.
     shift_x: list[float] = field(default_factory=list)
     shift_y: list[float] = field(default_factory=list)
+    # How the background travels at the centre of the upright picture, rightwards and downwards, and grows in percent.
+    pan: list[float] = field(default_factory=list)
+    tilt: list[float] = field(default_factory=list)
+    zoom: list[float] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

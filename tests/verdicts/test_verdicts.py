@@ -4,7 +4,7 @@ import pytest
 
 from reelsift.config.load import validate
 from reelsift.verdicts.review import apply_review
-from reelsift.verdicts.rules import apply_rules
+from reelsift.verdicts.rules import apply_rules, cap_reviews
 
 PERFECT = {"brightness": 120, "sharpness": 2000, "frame_difference": 5, "contrast": 60, "duration_s": 6, "shake": 0}
 
@@ -48,7 +48,8 @@ def test_the_cap_on_candidates_spreads_them_over_the_video():
 
 def test_the_cap_on_reviews_keeps_each_videos_best():
     table = clips(4, video_id=["a", "a", "a", "b"], contrast=[20, 60, 30, 20])
-    assert apply_rules(table, validate({"caps": {"reviews": 1}}))["verdict"].tolist() == ["rejected", "selected"] * 2
+    capped = validate({"caps": {"reviews": 1}})
+    assert cap_reviews(apply_rules(table, capped), capped)["verdict"].tolist() == ["rejected", "selected"] * 2
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ import httpx
 
 from reelsift.config.load import variants
 from reelsift.config.settings import Cluster, Review, Settings
+from reelsift.content.registry import measures_of
 from reelsift.errors import ReelsiftError
 from reelsift.models.ollama import describe_model, models_dir, ollama_server
 from reelsift.network import is_loopback
@@ -39,9 +40,13 @@ def examine(settings: Settings) -> Iterator[Finding]:
     experiments = variants(settings).values()
     embedders = {s.embed.model for s in experiments if s.embed.enabled or s.review.backend == "builtin"}
     yield from (_hub_model(model, "open_clip_config.json") for model in sorted(embedders))
-    for review in {s.review.model_dump_json(): s.review for s in experiments}.values():
+    measures = [measure for s in experiments for measure in measures_of(s)]
+    wanted = {weights.name: weights.holds for measure in measures for weights in measure.weights if not weights.sha256}
+    yield from (_hub_model(model, holds) for model, holds in sorted(wanted.items()) if model not in embedders)
+    servers = [*(s.review for s in experiments), *(measure.server for measure in measures if measure.server)]
+    for review in {review.model_dump_json(): review for review in servers}.values():
         yield from _reviewer(review)
-    if embedders:
+    if embedders or wanted:
         yield _torch()
     yield from _slurm(settings.cluster)
 

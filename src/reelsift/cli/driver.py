@@ -13,7 +13,7 @@ from reelsift.cli.bundled import SCRIPTS, add_own_programs_to_path
 from reelsift.cli.leftovers import job_name_prefix, wait_for_leftovers
 from reelsift.config.load import MAIN, validate, variants, with_absolute_paths
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
-from reelsift.planning.plan import EVERYTHING, MODEL_STAGES, Plan
+from reelsift.planning.plan import EVERYTHING, LATE_STAGES, MODEL_STAGES, Plan
 from reelsift.planning.prepare import make_plan
 from reelsift.planning.resources import Request, local_threads, request
 from reelsift.planning.start import start_run
@@ -68,7 +68,7 @@ class Driver:
 
     def targets(self, _: Wildcards) -> list[str]:
         # Model jobs are named outright, or one that was reopened would not be missed.
-        reopened = [self._path(job) for stage in MODEL_STAGES for job in self.plan.jobs(stage)]
+        reopened = [self._path(job) for stage in (*MODEL_STAGES, *LATE_STAGES) for job in self.plan.jobs(stage)]
         return [*self.reports, *self.all_tables, *reopened]
 
     def output(self, stage: str, ending: str | None = None) -> str:

@@ -78,6 +78,17 @@ def doctor(config: ConfigFile = None, assignments: Assignments = None) -> None:
 
 
 @app.command()
+def import_recipe(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
+    """Print a Data-Juicer recipe as a configuration, and name what cannot be carried over."""
+    from reelsift.config import data_juicer
+
+    text, notes = data_juicer.import_recipe(file)
+    print(text, end="")
+    if not sys.stdout.isatty():
+        print(*notes, sep="\n", file=sys.stderr)
+
+
+@app.command()
 def status(out: Results) -> None:
     """Show a run's progress per stage, its failures and the time left."""
     from reelsift.cli import status

@@ -102,6 +102,9 @@ def with_absolute_paths(settings: Settings) -> Settings:
     config["sources"] = [absolute(source) for source in settings.sources if source.strip()]
     config["dedup"]["reference"] = [absolute(source) for source in settings.dedup.reference if source.strip()]
     config["experiments"] = {name: fix(overrides) for name, overrides in config["experiments"].items()}
+    for name, variant in variants(settings).items():  # These sections read their files and paths as they are checked.
+        if overrides := config["experiments"].get(name):
+            overrides |= variant.model_dump(include={"caption", "content"} & set(overrides))
     return validate(config)
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from reelsift.config.content import Balance, Caption, Content
 from reelsift.config.section import AnyCase, Bound, Names, Section
 
 
@@ -172,10 +173,14 @@ class Settings(Section):
     clips: Clips = Clips()
     split: Split = Split()
     score: Score = Score()
+    measures: Names = Field([], description="Optional measures, such as `[text_area, faces]`: see docs/content.md.")
+    content: Content = Content()
     caps: Caps = Caps()
     review: Review = Review()
     embed: Embed = Embed()
     dedup: Dedup = Dedup()
+    caption: Caption = Caption()
+    balance: Balance = Balance()
     packs: Packs = Packs()
     cluster: Cluster = Cluster()
     experiments: Annotated[dict[str, dict[str, Any]], BeforeValidator(lambda value: value or {})] = Field(

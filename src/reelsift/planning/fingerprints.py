@@ -1,11 +1,12 @@
 """Names for results: each covers exactly the settings that its stage's results depend on."""
 
 from reelsift.config.settings import Settings
+from reelsift.content.registry import journals_of
 from reelsift.models.question import PROMPT
 from reelsift.storage.files import fingerprint
 
 # Raise a stage's number whenever a change in the code changes its results.
-VERSIONS = {"ffprobe": 1, "split": 1, "score": 1, "rules": 1, "builtin": 1, "embed": 1, "dedup": 1, "select": 1}
+VERSIONS = {"ffprobe": 1, "split": 2, "score": 2, "rules": 1, "builtin": 1, "embed": 1, "dedup": 1, "select": 1}
 
 LISTED = "listed"  # No setting bears on the download stage.
 PROBE = fingerprint(VERSIONS["ffprobe"])
@@ -34,7 +35,7 @@ def reviewer(settings: Settings) -> str:
 def rule_gate(settings: Settings) -> str:
     """What decides which clips go on to review."""
     own = settings.model_dump(include={"videos": True, "score": True, "caps": {"candidates", "reviews"}})
-    return fingerprint(score(settings), VERSIONS["rules"], own)
+    return fingerprint(score(settings), VERSIONS["rules"], own, journals_of(settings, "measure"))
 
 
 def review_gate(settings: Settings) -> str:
@@ -48,3 +49,8 @@ def dedup(settings: Settings) -> str:
     own = settings.dedup.model_dump(exclude={"reference"})
     vectors = settings.embed.enabled and embedder(settings)
     return fingerprint(review_gate(settings), VERSIONS["dedup"], own, vectors, settings.caps.selected)
+
+
+def late_gate(settings: Settings, *stages: str) -> str:
+    """What decides which clips these stages after dedup ask about, and what."""
+    return fingerprint(dedup(settings), journals_of(settings, *stages))

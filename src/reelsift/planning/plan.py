@@ -9,12 +9,15 @@ from typing import Self
 
 from reelsift.config.load import variants
 from reelsift.config.settings import Settings
+from reelsift.content import registry
+from reelsift.content.measure import Measure
 from reelsift.planning import fingerprints
 from reelsift.storage.files import fingerprint, read_json, write_json
 from reelsift.storage.layout import Job, Layout
 
 PACK_STAGES = ("download", "ffprobe", "split", "score")
-MODEL_STAGES = ("review", "embed")
+MODEL_STAGES = ("measure", "review", "embed")
+LATE_STAGES = ("sound", "caption")  # After dedup: per CPU pack, and per GPU pack.
 EVERYTHING = "all"
 
 
@@ -88,7 +91,18 @@ class Plan:
         }
         keys = {stage: {name: key(s) for name, s in self.variants.items()} for stage, key in own.items()}
         published = fingerprints.VERSIONS["select"], asdict(self.totals)
-        keys["select"] = {name: fingerprint(key, name, published) for name, key in keys["dedup"].items()}
+        keys["select"] = {
+            name: fingerprint(fingerprints.late_gate(s, *LATE_STAGES), roles, s.balance.model_dump(), name, published)
+            for name, s in self.variants.items()
+        }
+        gates: dict[str, Callable[[Settings], str]] = {
+            "measure": fingerprints.rule_gate,
+            "sound": lambda s: fingerprint(fingerprints.late_gate(s, "sound"), roles),
+            "caption": lambda s: fingerprint(fingerprints.late_gate(s, *LATE_STAGES), roles),
+        }
+        for stage, gate in gates.items():
+            users = {name: s for name, s in self.variants.items() if registry.measures_of(s, stage)}
+            keys[stage] = _model_keys(users, lambda _: "", gate)
         reviewed = {name: s for name, s in self.variants.items() if s.review.backend != "none"}
         embedded = {name: s for name, s in self.variants.items() if s.embed.enabled}
         keys["review"] = _model_keys(reviewed, fingerprints.reviewer, fingerprints.rule_gate)
@@ -101,9 +115,9 @@ class Plan:
     def jobs(self, stage: str, experiments: Iterable[str] | None = None) -> list[Job]:
         names = self._keys[stage] if experiments is None else [e for e in experiments if e in self._keys[stage]]
         videos: Iterable[str] = [EVERYTHING]
-        if stage in PACK_STAGES:
+        if stage in (*PACK_STAGES, "sound"):
             videos = [pack.name for pack in self.packs]
-        elif stage in MODEL_STAGES:
+        elif stage in (*MODEL_STAGES, "caption"):
             videos = self.gpu_packs
         return list(dict.fromkeys(self.job(stage, name, video) for name in names for video in videos))
 
@@ -114,9 +128,12 @@ class Plan:
         return self.variants[self.experiments_of(job)[0]]
 
     def packs_of(self, job: Job) -> list[Pack]:
-        if job.stage in PACK_STAGES:
+        if job.stage in (*PACK_STAGES, "sound"):
             return [self._packs_by_name[job.video]]
-        return self.gpu_packs[job.video] if job.stage in MODEL_STAGES else self.packs
+        return self.gpu_packs[job.video] if job.stage in (*MODEL_STAGES, "caption") else self.packs
+
+    def measures_of(self, job: Job) -> list[Measure]:
+        return [m for name in self.experiments_of(job) for m in registry.measures_of(self.variants[name], job.stage)]
 
     @cached_property
     def _packs_by_name(self) -> dict[str, Pack]:
@@ -129,16 +146,27 @@ class Plan:
             before = PACK_STAGES[: PACK_STAGES.index(job.stage)]
             return [self.job(before[-1], names[0], job.video)] if before else []
         needed = [self.job(stage, names[0], pack.name) for stage in ("split", "score") for pack in self.packs_of(job)]
-        if job.stage == "embed":
-            needed += [self.job("review", name, job.video) for name in names if name in self._keys["review"]]
-        elif job.stage != "review":
+        if job.stage in MODEL_STAGES:
+            earlier = MODEL_STAGES[: MODEL_STAGES.index(job.stage)]
+            needed += [
+                self.job(stage, name, job.video) for stage in earlier for name in names if name in self._keys[stage]
+            ]
+        elif job.stage in LATE_STAGES:
+            needed += self.jobs("dedup", names)
+            if job.stage == "caption":
+                heard = [name for name in names if name in self._keys["sound"]]
+                needed += [self.job("sound", name, pack.name) for name in heard for pack in self.packs_of(job)]
+        else:
             needed += [other for stage in MODEL_STAGES for other in self.jobs(stage, names)]
         if job.stage == "select":
-            needed.append(self.job("dedup", names[0]))
+            needed += [other for stage in ("dedup", *LATE_STAGES) for other in self.jobs(stage, names)]
         return list(dict.fromkeys(needed))
 
     def fetch_job(self, job: Job) -> Job | None:
         """The job that fetches a model job's model; none where a server elsewhere has it."""
+        if job.stage in registry.STAGES:
+            to_fetch = {need for measure in self.measures_of(job) for need in measure.to_fetch}
+            return Job("fetch", fingerprint(sorted(to_fetch)), job.stage) if to_fetch else None
         settings = self.settings_of(job)
         review = settings.review
         if job.stage == "embed" or review.backend == "builtin":

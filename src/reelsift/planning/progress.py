@@ -7,11 +7,11 @@ from pathlib import Path
 
 from reelsift.errors import ReelsiftError
 from reelsift.planning.catalog import estimated_seconds
-from reelsift.planning.plan import MODEL_STAGES, PACK_STAGES, Plan
+from reelsift.planning.plan import LATE_STAGES, MODEL_STAGES, PACK_STAGES, Plan
 from reelsift.storage.files import read_json
 from reelsift.storage.layout import Job, Layout
 
-STAGES = (*PACK_STAGES, *MODEL_STAGES, "dedup", "select")
+STAGES = (*PACK_STAGES, *MODEL_STAGES, "dedup", *LATE_STAGES, "select")
 
 
 @dataclass(frozen=True)

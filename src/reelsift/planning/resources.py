@@ -4,10 +4,12 @@ import math
 from dataclasses import dataclass, replace
 from importlib import metadata
 
+from reelsift.content import registry
 from reelsift.planning.plan import MODEL_STAGES, Plan
 from reelsift.records import Video
 from reelsift.stages.asking import unanswered
 from reelsift.stages.handover import read_video_list
+from reelsift.stages.measuring import Workload, workload
 from reelsift.storage.layout import Job
 from reelsift.storage.tables import count_rows
 
@@ -34,6 +36,8 @@ def request(plan: Plan, job: Job, attempt: int, has_inputs: bool) -> Request:
 
 def local_threads(plan: Plan, job: Job, cores: int) -> int:
     """On one machine a job with a model takes every core, so that only one model is in memory at a time."""
+    if job.stage in registry.STAGES:
+        return cores if plan.fetch_job(job) or any(not m.server for m in plan.measures_of(job)) else 1
     if job.stage in MODEL_STAGES:
         return cores if plan.fetch_job(job) else 1
     if job.stage in ("ffprobe", "split"):
@@ -58,6 +62,9 @@ def _first_request(plan: Plan, job: Job, has_inputs: bool) -> Request:
         size_mb = pictures.stat().st_size / 1e6 if pictures.exists() else 0
         return Request(mem_mb=1000 + int(size_mb / 4), minutes=10 + size_mb / 100)
     clips = sum(count_rows(plan.layout.output(n)) for n in plan.needs(job) if n.stage == "score") if has_inputs else 0
+    if job.stage in registry.STAGES:
+        guess = Workload(loads_model=plan.fetch_job(job) is not None, computes=True)
+        return _measures_request(plan, clips, workload(plan, job) if has_inputs else guess)
     if job.stage in MODEL_STAGES:
         return _model_request(plan, job, clips, len(unanswered(plan, job)) if has_inputs else None)
     if job.stage == "dedup":
@@ -96,6 +103,13 @@ def _model_request(plan: Plan, job: Job, clips: int, questions: int | None) -> R
         return Request(mem_mb=table_mb, minutes=minutes)
     model_mb = 6000 if kind in ("embed", "builtin") else 24000
     return Request(plan.settings.cluster.gpu_threads, table_mb + model_mb, minutes, gpu=True)
+
+
+def _measures_request(plan: Plan, clips: int, work: Workload) -> Request:
+    cluster, on_gpu = plan.settings.cluster, work.loads_model or work.starts_server
+    threads = cluster.gpu_threads if on_gpu else cluster.cpu_threads if work.computes else 1
+    model_mb = 24000 if work.starts_server else 8000 if work.loads_model else 1000 * work.computes
+    return Request(threads, 1500 + clips // 200 + model_mb, 20 + work.seconds / 60, on_gpu)
 
 
 def _has_faiss_gpu() -> bool:

@@ -4,8 +4,9 @@ import time
 from pathlib import Path
 
 from reelsift.planning.catalog import PackFile, write_pack
-from reelsift.planning.plan import MODEL_STAGES, Plan
-from reelsift.stages.asking import record_done, unanswered
+from reelsift.planning.plan import LATE_STAGES, MODEL_STAGES, Plan
+from reelsift.stages.asking import has_nothing_to_ask, record_done
+from reelsift.stages.fetch import fetch_ahead
 from reelsift.storage.files import read_json, write_json
 
 
@@ -14,6 +15,7 @@ def start_run(plan: Plan, appended: list[PackFile]) -> Path:
     for pack in appended:
         write_pack(plan.layout, pack)
     _settle_model_jobs(plan)
+    fetch_ahead(plan)
     # Snakemake's own record of parameters lives in the working directory, which may differ from run to run.
     for name in plan.variants:
         stamp = plan.layout.stamp(name)
@@ -27,12 +29,12 @@ def start_run(plan: Plan, appended: list[PackFile]) -> Path:
 def _settle_model_jobs(plan: Plan) -> None:
     """Reopens the jobs that left questions unanswered, and closes those that have none to ask."""
     output = plan.layout.output
-    for job in (job for stage in MODEL_STAGES for job in plan.jobs(stage)):
+    for job in (job for stage in (*MODEL_STAGES, *LATE_STAGES) for job in plan.jobs(stage)):
         if output(job).exists() and read_json(output(job))["unanswered"]:
             output(job).unlink()
         if output(job).exists():
             continue
-        if all(output(need).exists() for need in plan.needs(job)) and unanswered(plan, job).empty:
+        if all(output(need).exists() for need in plan.needs(job)) and has_nothing_to_ask(plan, job):
             record_done(plan, job, asked=0, left=0)
         elif (fetch := plan.fetch_job(job)) and output(fetch).exists():
             path = read_json(output(fetch))["path"]

@@ -7,10 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from reelsift.planning import fingerprints
 from reelsift.planning.catalog import estimated_seconds
-from reelsift.planning.plan import MODEL_STAGES, PACK_STAGES, Plan
-from reelsift.stages import candidates
+from reelsift.planning.plan import LATE_STAGES, MODEL_STAGES, PACK_STAGES, Plan
+from reelsift.stages.usage import add_model_use
 from reelsift.storage.files import read_json
 
 LIBRARIES = [
@@ -41,10 +40,12 @@ def summarise(plan: Plan, experiment: str, videos: pd.DataFrame, shots: int, cli
             "selected_hours": float(clips.loc[selected, "duration_s"].sum() / 3600),
         },
         "reasons": causes(clips.loc[~selected, "reason"]),
-        "stages": {stage: _cost(plan, experiment, stage) for stage in (*PACK_STAGES, *MODEL_STAGES, "dedup")},
+        "stages": {
+            stage: _cost(plan, experiment, stage) for stage in (*PACK_STAGES, *MODEL_STAGES, "dedup", *LATE_STAGES)
+        },
         "provenance": {"configuration": plan.variants[experiment].model_dump(), "versions": _versions(), "models": {}},
     }
-    _add_models(summary, plan, experiment, clips)
+    add_model_use(summary, plan, experiment, clips)
     if plan.settings.sample:
         summary["projection"] = _projection(plan, experiment, summary)
     return summary
@@ -62,19 +63,6 @@ def _cost(plan: Plan, experiment: str, stage: str) -> dict[str, float]:
     paths = [plan.layout.output(job, "cost") for job in plan.jobs(stage, [experiment])]
     costs = [read_json(path) for path in paths if path.exists()]
     return {"jobs": len(costs), **{key: round(sum(cost[key] for cost in costs), 2) for key in ("cpu_s", "wall_s")}}
-
-
-def _add_models(summary: dict[str, Any], plan: Plan, experiment: str, clips: pd.DataFrame) -> None:
-    """Counts the answers that these results rest on, whichever run asked for them."""
-    settings = plan.variants[experiment]
-    reviewed = clips["review_reason"].notna()
-    embedded = clips["verdict"].isin(["selected", "duplicate"]) & settings.embed.enabled
-    uses = ("review", fingerprints.reviewer(settings), reviewed), ("embed", fingerprints.embedder(settings), embedded)
-    for stage, model, used in uses:
-        answers = candidates.answers(plan, model, plan.packs, ["seconds", "model"])
-        answers = answers[answers.index.isin(clips.loc[used, "frames_key"])]
-        summary["stages"][stage] |= {"model_calls": len(answers), "model_s": round(float(answers["seconds"].sum()), 2)}
-        summary["provenance"]["models"][stage] = sorted(answers["model"].unique())
 
 
 def _versions() -> dict[str, str]:
@@ -104,6 +92,6 @@ def _projection(plan: Plan, experiment: str, summary: dict[str, Any]) -> dict[st
         "selected": round(counts["selected"] * scale),
         "selected_hours": counts["selected_hours"] * scale,
         "cpu_hours": sum(stages[stage]["cpu_s"] for stage in PACK_STAGES) * pack_scale / 3600,
-        "gpu_hours": sum(stages[stage]["model_s"] for stage in MODEL_STAGES) * scale / 3600,
+        "gpu_hours": sum(stages[stage]["model_s"] for stage in (*MODEL_STAGES, "caption")) * scale / 3600,
         "disk_gb": sum(path.stat().st_size for path in files) * pack_scale / 1e9,
     }

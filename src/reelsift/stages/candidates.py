@@ -5,6 +5,8 @@ from dataclasses import replace
 import pandas as pd
 import pyarrow as pa
 
+from reelsift.content.measure import Measure
+from reelsift.content.registry import measures_of
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Pack, Plan
 from reelsift.records import Video
@@ -12,8 +14,9 @@ from reelsift.storage.journal import read_journals
 from reelsift.storage.scans import read_videos
 from reelsift.storage.tables import read_table
 from reelsift.verdicts.bounds import VIDEO_COLUMNS, video_filter_reason
+from reelsift.verdicts.content import apply_measure
 from reelsift.verdicts.review import ANSWER_TYPES, apply_review
-from reelsift.verdicts.rules import apply_rules
+from reelsift.verdicts.rules import apply_rules, cap_reviews
 
 
 def videos_of(plan: Plan, experiment: str, pack: Pack) -> list[Video]:
@@ -52,15 +55,25 @@ def journalled(plan: Plan, model: str, packs: list[Pack], columns: list[str]) ->
     return list(read_journals([plan.layout.journal(model, name) for name in names], ["frames_key", *columns]))
 
 
-def answers(plan: Plan, model: str, packs: list[Pack], columns: list[str]) -> pd.DataFrame:
-    """Indexed by `frames_key`. The first answer stands."""
+def answers(plan: Plan, model: str, packs: list[Pack], columns: list[str], keep: str = "first") -> pd.DataFrame:
+    """Indexed by `frames_key`."""
     tables = journalled(plan, model, packs, columns)
     found = pa.concat_tables(tables).to_pandas() if tables else pd.DataFrame(columns=["frames_key", *columns])
-    return found.drop_duplicates("frames_key").set_index("frames_key")
+    return found.drop_duplicates("frames_key", keep=keep).set_index("frames_key")
+
+
+def answers_to(plan: Plan, packs: list[Pack], measure: Measure) -> pd.DataFrame:
+    return answers(
+        plan, measure.journal, packs, [*measure.columns, "unreadable"], "first" if measure.is_kept else "last"
+    )
 
 
 def ruled_clips(plan: Plan, experiment: str, packs: list[Pack]) -> pd.DataFrame:
-    return apply_rules(measured_clips(plan, experiment, packs), plan.variants[experiment])
+    settings = plan.variants[experiment]
+    clips = apply_rules(measured_clips(plan, experiment, packs), settings)
+    for measure in measures_of(settings, "measure"):
+        clips = apply_measure(clips, measure, answers_to(plan, packs, measure), settings)
+    return cap_reviews(clips, settings)
 
 
 def reviewed_clips(plan: Plan, experiment: str, packs: list[Pack]) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from reelsift.planning.plan import Plan
 from reelsift.results.spreadsheets import write_spreadsheets
 from reelsift.results.summary import summarise
 from reelsift.stages import candidates
+from reelsift.stages.finishing import content_columns, final_clips
 from reelsift.storage.files import write_json
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import VIDEO_SCHEMA
@@ -34,16 +35,11 @@ def select(plan: Plan, job: Job, threads: int) -> None:
 
 
 def write_results(plan: Plan, experiment: str, removed: pd.DataFrame, folder: Path) -> None:
-    clips = candidates.all_reviewed_clips(plan, experiment).sort_values(ORDER, ignore_index=True)
-    removed = removed.set_index("clip_id").reindex(clips["clip_id"]).set_axis(clips.index)
-    clips = clips.assign(
-        verdict=removed["verdict"].fillna(clips["verdict"]),
-        reason=removed["reason"].fillna(clips["reason"]),
-        duplicate_of=removed["duplicate_of"],
-    )
+    clips = final_clips(plan, experiment, removed).sort_values(ORDER, ignore_index=True)
+    columns = [*CLIP_COLUMNS, *content_columns(plan.variants[experiment])]
     videos = _videos(plan, experiment, clips)
     shots = _shots(plan, experiment, videos)
-    for name, table in ("videos", videos), ("shots", shots), ("clips", clips[CLIP_COLUMNS]):
+    for name, table in ("videos", videos), ("shots", shots), ("clips", clips[columns]):
         write_table(folder / f"{name}.parquet", pa.Table.from_pandas(table, preserve_index=False))
     write_spreadsheets(folder, videos, clips)
     write_json(folder / "summary.json", summarise(plan, experiment, videos, len(shots), clips), indent=2)

@@ -44,7 +44,7 @@ def _scan(video: Video, settings: Settings, out: IO[bytes], mode: DecodeMode, sc
     detector = make_detector(settings, video.fps)
     decoder = Decoder(video, replace(mode, skip=mode.skip and not detector.needs_every_frame))
     pictures = Pictures(video, settings.split.frame_size)
-    motion = MotionTracker(pictures.stored_aspect)
+    motion = MotionTracker(pictures.stored_aspect, video.rotation, video.mirrored)
     with tempfile.TemporaryFile(dir=scratch) as stills_file, tempfile.TemporaryFile(dir=scratch) as strip_file:
         stills, strip = StillSpool(stills_file, settings.clips.min_seconds), StripSpool(strip_file)
         for frame, seconds in decoder.frames():
