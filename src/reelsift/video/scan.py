@@ -62,7 +62,7 @@ def _scan(
 ) -> Scan:
     decoder, watchers = Decoder(video, mode), Watchers(periods, partial(make_detector, settings, video.fps))
     pictures = Pictures(video, settings.split.frame_size)
-    motion = MotionTracker(pictures.stored_aspect)
+    motion = MotionTracker(pictures.stored_aspect, video.rotation, video.mirrored)
     with tempfile.TemporaryFile(dir=scratch) as stills_file, tempfile.TemporaryFile(dir=scratch) as strip_file:
         stills, strip = StillSpool(stills_file, settings.clips.min_seconds), StripSpool(strip_file)
         for place, (frame, seconds) in enumerate(decoder.frames()):
