@@ -1,0 +1,1 @@
+"""From selected clips to data sets: `cutting` makes each clip's file, and `formats` lays the files out."""
