@@ -19,7 +19,8 @@ from reelsift.video.probe import probe
 from reelsift.video.scan import scan
 
 FILES = ["sintel_trailer.mp4", "bbb_480p_30s.mp4", "skvideo_bigbuckbunny.mp4"]
-MOST_CLIPS = 4
+MOST_CLIPS = 3
+TURNS = 2
 ENCODING = "-c:v libx264 -preset medium -crf 18 -c:a aac"
 
 
@@ -43,6 +44,13 @@ def pyscenedetect(video, clips, folder: Path) -> None:
         raise RuntimeError("PySceneDetect's splitter failed")
 
 
+def timed(method, video, clips, folder: Path) -> tuple[float, float]:
+    folder.mkdir(parents=True)
+    started, cpu_before = time.perf_counter(), sum(os.times()[:4])
+    method(video, clips, folder)
+    return time.perf_counter() - started, sum(os.times()[:4]) - cpu_before
+
+
 def frames_in(path: Path) -> int:
     with av.open(str(path)) as file:
         return sum(1 for _ in file.decode(video=0))
@@ -56,11 +64,10 @@ def run(footage: Path, work: Path) -> str:
         clips, timings = found.clips[:MOST_CLIPS], {}
         counts = [clip.end_frame - clip.start_frame for clip in clips]
         for method in bare, pyscenedetect, ours:
-            (folder := work / name / method.__name__).mkdir(parents=True)
-            started, cpu_before = time.perf_counter(), sum(os.times()[:4])
-            method(found.video, clips, folder)
-            wall_s, cpu_s = timings[method] = time.perf_counter() - started, sum(os.times()[:4]) - cpu_before
-            right = sum(frames_in(path) == count for path, count in zip(sorted(folder.iterdir()), counts, strict=True))
+            folders = [work / name / method.__name__ / str(turn) for turn in range(TURNS)]
+            wall_s, cpu_s = timings[method] = min(timed(method, found.video, clips, folder) for folder in folders)
+            files = sorted(folders[0].iterdir())
+            right = sum(frames_in(path) == count for path, count in zip(files, counts, strict=True))
             label = {bare: "FFmpeg alone", pyscenedetect: "PySceneDetect", ours: "reelsift"}[method]
             shares = f"{wall_s / timings[bare][0]:.2f}", f"{cpu_s / timings[bare][1]:.2f}"
             rows.append([f"{name}, {found.video.height}p", label, f"{wall_s:.1f}", *shares, f"{right} of {len(clips)}"])

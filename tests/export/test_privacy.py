@@ -16,15 +16,16 @@ def detail(picture, box):
 
 @pytest.mark.parametrize("faces", ["blur", "pixelate"])
 def test_a_face_is_hidden_in_every_frame(demo, tmp_path, faces):
+    path = ffmpeg("-vf scale=192:144,setsar=1 -crf 10", tmp_path / "v.mp4", demo["carphone_pristine"])
     spans = [(0, 25), (70, 100)]
-    plain = [p for _, file in cut(demo["carphone_pristine"], spans, tmp_path) for p in pictures(file)]
-    hidden = [p for _, file in cut(demo["carphone_pristine"], spans, tmp_path, faces=faces) for p in pictures(file)]
+    plain = [p for _, file in cut(path, spans, tmp_path) for p in pictures(file)]
+    hidden = [p for _, file in cut(path, spans, tmp_path, faces=faces) for p in pictures(file)]
     seen = [(before, after, box) for before, after in zip(plain, hidden, strict=True) for box in find_faces(before)]
     assert len(seen) >= 50
     assert not any(find_faces(picture) for picture in hidden)
     for before, after, box in seen:
         assert detail(after, box) < detail(before, box) / 4
-        assert np.abs(after[:, :10].astype(int) - before[:, :10]).mean() < 5
+        assert np.abs(after[:, :20].astype(int) - before[:, :20]).mean() < 5
 
 
 def test_a_face_is_covered_where_the_detector_misses_it():
