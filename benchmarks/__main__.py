@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import dedup_scale, duplicates, embedding, orchestration, shots, speed
+from benchmarks import dedup_scale, duplicates, embedding, export, orchestration, shots, speed
 from reelsift.cli.bundled import add_own_programs_to_path
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
@@ -20,6 +20,7 @@ BENCHMARKS = {
     "duplicates": duplicates.run,
     "dedup-scale": dedup_scale.run,
     "dedup-five-million": partial(dedup_scale.run, sizes=[(5_000_000, 0)]),
+    "export": export.run,
     "planning": orchestration.planning,
     "runs": orchestration.real_runs,
 }

@@ -18,6 +18,7 @@ from reelsift.planning.prepare import make_plan
 from reelsift.planning.resources import Request, local_threads, request
 from reelsift.planning.start import start_run
 from reelsift.results.funnel import funnel
+from reelsift.stages.export import outcome
 from reelsift.storage.layout import TABLES, Job, Layout
 from reelsift.storage.lock import lock_results
 
@@ -68,7 +69,7 @@ class Driver:
 
     def targets(self, _: Wildcards) -> list[str]:
         # Model jobs are named outright, or one that was reopened would not be missed.
-        reopened = [self._path(job) for stage in MODEL_STAGES for job in self.plan.jobs(stage)]
+        reopened = [self._path(job) for stage in (*MODEL_STAGES, "cut", "export") for job in self.plan.jobs(stage)]
         return [*self.reports, *self.all_tables, *reopened]
 
     def output(self, stage: str, ending: str | None = None) -> str:
@@ -152,11 +153,13 @@ class Driver:
     def print_funnel(self) -> None:
         for name in self.experiments:
             if self.plan.layout.stamp(name).exists():  # A run may be told to stop earlier.
-                print(funnel(self.plan.layout.results(name)), file=sys.stderr)
+                print(
+                    funnel(self.plan.layout.results(name)), outcome(self.plan, name), sep="\n", end="", file=sys.stderr
+                )
 
     def _request(self, job: Job, attempt: int) -> Request:
         output = self.plan.layout.output
-        is_ready = job.stage == "fetch" or all(output(need).exists() for need in self.plan.needs(job))
+        is_ready = job.stage == "fetch" or all(Path(self._path(need)).exists() for need in self.plan.needs(job))
         # Snakemake asks about finished jobs too, and looking into their inputs would make planning slow.
         is_ready = is_ready and not output(job).exists()
         if (job, attempt, is_ready) not in self._requests:
@@ -171,6 +174,8 @@ class Driver:
         return Job(stage, wildcards.settings, wildcards.video)
 
     def _path(self, job: Job, ending: str | None = None) -> str:
+        if job.stage == "select":
+            return str(self._layout.stamp(self.plan.experiments_of(job)[0]))
         return str(self._layout.output(job, ending))
 
 

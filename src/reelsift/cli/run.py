@@ -20,6 +20,7 @@ from reelsift.config.settings import Settings
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
 from reelsift.planning.progress import latest_run, progress
 from reelsift.results.funnel import funnel
+from reelsift.stages.export import outcome
 from reelsift.storage.files import atomic, fingerprint
 from reelsift.storage.layout import Layout
 
@@ -45,7 +46,8 @@ def run_workflow(settings: Settings, cores: int | None, snakemake_args: list[str
 
     status = _run_with_progress(command, layout)
     if status == 0:
-        print("\n".join(funnel(layout.results(name)) for name in experiments))
+        plan = latest_run(layout.out)[0]
+        print("".join(f"{funnel(layout.results(name))}\n{outcome(plan, name)}" for name in experiments), end="")
     return status
 
 

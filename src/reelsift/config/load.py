@@ -80,7 +80,7 @@ def variants(settings: Settings) -> dict[str, Settings]:
             shared.append("dedup.reference")
         if shared:
             raise ReelsiftError(f"the experiment '{name}' sets {shared[0]}, which all experiments share")
-    return result
+    return {name: variant.with_fitted_clips() for name, variant in result.items()}
 
 
 def with_absolute_paths(settings: Settings) -> Settings:

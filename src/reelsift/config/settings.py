@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from reelsift.config.export import Export, Rate
 from reelsift.config.section import AnyCase, Bound, Names, Section
 
 
@@ -19,6 +20,8 @@ class Clips(Section):
     min_seconds: float = Field(2, ge=0.1, description="Shorter shots give no clip.")
     max_seconds: float = Field(15, gt=0, description="Longer shots are cut into even pieces.")
     target_seconds: float = Field(6, gt=0, description="The length those pieces aim at, which also scores best.")
+    frames: int | None = Field(None, ge=1, description="Cut shots into pieces of this many frames instead.")
+    fps: Rate | None = Field(None, description="The rate at which those are counted. Unset: each video's own.")
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -176,8 +179,26 @@ class Settings(Section):
     review: Review = Review()
     embed: Embed = Embed()
     dedup: Dedup = Dedup()
+    export: Export = Export()
     packs: Packs = Packs()
     cluster: Cluster = Cluster()
     experiments: Annotated[dict[str, dict[str, Any]], BeforeValidator(lambda value: value or {})] = Field(
         {}, description="Name → overrides, nested like the configuration. Results go to `experiments/NAME/`."
     )
+
+    @model_validator(mode="after")
+    def _embeddings_exist(self) -> Self:
+        if self.export.embeddings and not self.embed.enabled:
+            raise ValueError("export.embeddings needs embed.enabled")
+        return self
+
+    def with_fitted_clips(self) -> Self:
+        """A fixed frame count at export sets the clips' length, unless the user has."""
+        cutting = self.export.cutting
+        step, frames = cutting.frame_form
+        if step or not self.export.fit_clips or self.clips != Clips():
+            return self
+        seconds = dict.fromkeys(
+            ("min_seconds", "target_seconds", "max_seconds"), max(0.1, frames / (cutting.fps or 25))
+        )
+        return self.model_copy(update={"clips": Clips(frames=frames, fps=cutting.fps, **seconds)})

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reelsift.config.load import MAIN
 from reelsift.errors import ReelsiftError
+from reelsift.export.store import free_unused_stores
 from reelsift.planning.plan import MODEL_STAGES, PACK_STAGES, Plan
 from reelsift.results.report import write_report
 from reelsift.stages.dedup import removals
@@ -35,12 +36,12 @@ def snapshot(plan: Plan, threads: int) -> Path:
 
 def free_unused(plan: Plan, dry_run: bool) -> int:
     """Deletes the intermediates that the plan does not use, and returns their size. Model answers always stay."""
-    stages = (*PACK_STAGES, *MODEL_STAGES, "dedup")
+    stages = (*PACK_STAGES, *MODEL_STAGES, "dedup", "cut", "export")
     # A pilot leaves most packs out, and the full run will want them back: there only the settings count.
     by_settings_alone = plan.settings.sample is not None
     used = {(job.stage, job.settings, "" if by_settings_alone else job.video) for s in stages for job in plan.jobs(s)}
-    freed = 0
     with lock_results(plan.layout):
+        freed = free_unused_stores(plan.layout, [settings.export for settings in plan.variants.values()], dry_run)
         for stage in stages:
             for path in list((plan.layout.work / stage).glob("*/*")):
                 key = stage, path.parent.name, "" if by_settings_alone else path.stem

@@ -9,6 +9,7 @@ from typing import Self
 
 from reelsift.config.load import variants
 from reelsift.config.settings import Settings
+from reelsift.export.jobs import job_keys
 from reelsift.planning import fingerprints
 from reelsift.storage.files import fingerprint, read_json, write_json
 from reelsift.storage.layout import Job, Layout
@@ -93,7 +94,7 @@ class Plan:
         embedded = {name: s for name, s in self.variants.items() if s.embed.enabled}
         keys["review"] = _model_keys(reviewed, fingerprints.reviewer, fingerprints.rule_gate)
         keys["embed"] = _model_keys(embedded, fingerprints.embedder, fingerprints.review_gate)
-        return keys
+        return keys | job_keys(self.variants, keys["select"])
 
     def job(self, stage: str, experiment: str, video: str = EVERYTHING) -> Job:
         return Job(stage, self._keys[stage][experiment], video)
@@ -101,7 +102,7 @@ class Plan:
     def jobs(self, stage: str, experiments: Iterable[str] | None = None) -> list[Job]:
         names = self._keys[stage] if experiments is None else [e for e in experiments if e in self._keys[stage]]
         videos: Iterable[str] = [EVERYTHING]
-        if stage in PACK_STAGES:
+        if stage in (*PACK_STAGES, "cut"):
             videos = [pack.name for pack in self.packs]
         elif stage in MODEL_STAGES:
             videos = self.gpu_packs
@@ -114,7 +115,7 @@ class Plan:
         return self.variants[self.experiments_of(job)[0]]
 
     def packs_of(self, job: Job) -> list[Pack]:
-        if job.stage in PACK_STAGES:
+        if job.stage in (*PACK_STAGES, "cut"):
             return [self._packs_by_name[job.video]]
         return self.gpu_packs[job.video] if job.stage in MODEL_STAGES else self.packs
 
@@ -125,6 +126,10 @@ class Plan:
     def needs(self, job: Job) -> list[Job]:
         """The jobs whose outputs this one reads, other than the fetching of models."""
         names = self.experiments_of(job)
+        if job.stage == "cut":
+            return [self.job("select", name) for name in names]
+        if job.stage == "export":
+            return self.jobs("cut", names)
         if job.stage in PACK_STAGES:
             before = PACK_STAGES[: PACK_STAGES.index(job.stage)]
             return [self.job(before[-1], names[0], job.video)] if before else []

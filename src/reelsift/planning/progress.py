@@ -11,7 +11,7 @@ from reelsift.planning.plan import MODEL_STAGES, PACK_STAGES, Plan
 from reelsift.storage.files import read_json
 from reelsift.storage.layout import Job, Layout
 
-STAGES = (*PACK_STAGES, *MODEL_STAGES, "dedup", "select")
+STAGES = (*PACK_STAGES, *MODEL_STAGES, "dedup", "select", "cut", "export")
 
 
 @dataclass(frozen=True)

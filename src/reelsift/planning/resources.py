@@ -36,7 +36,7 @@ def local_threads(plan: Plan, job: Job, cores: int) -> int:
     """On one machine a job with a model takes every core, so that only one model is in memory at a time."""
     if job.stage in MODEL_STAGES:
         return cores if plan.fetch_job(job) else 1
-    if job.stage in ("ffprobe", "split"):
+    if job.stage in ("ffprobe", "split", "cut"):
         return max(min(cores, plan.settings.cluster.cpu_threads), cores // len(plan.packs))
     return cores if job.stage == "dedup" else 1
 
@@ -53,6 +53,14 @@ def _first_request(plan: Plan, job: Job, has_inputs: bool) -> Request:
     if job.stage == "split":
         probed = read_video_list(plan.layout.output(plan.needs(job)[0])) if has_inputs else []
         return _split_request(plan, job, probed)
+    if job.stage == "cut":  # A job that runs out of time keeps the clips that it has finished.
+        on_gpu = plan.settings_of(job).export.encoder == "nvenc"
+        threads = cluster.gpu_threads if on_gpu else cluster.cpu_threads
+        return Request(threads, 2000 + 1000 * threads, 30 + plan.packs_of(job)[0].size_bytes / 3e6 / threads, on_gpu)
+    if job.stage == "export":
+        scores = [plan.layout.output(score) for score in plan.jobs("score", plan.experiments_of(job))]
+        clips = sum(map(count_rows, scores)) if has_inputs else 0
+        return Request(mem_mb=2000 + clips // 100, minutes=20 + clips / 1000)
     if job.stage == "score":
         pictures = plan.layout.output(plan.needs(job)[0], "frames")
         size_mb = pictures.stat().st_size / 1e6 if pictures.exists() else 0

@@ -6,6 +6,7 @@ from pathlib import Path
 from reelsift.planning.catalog import PackFile, write_pack
 from reelsift.planning.plan import MODEL_STAGES, Plan
 from reelsift.stages.asking import record_done, unanswered
+from reelsift.stages.export import reopen_exports
 from reelsift.storage.files import read_json, write_json
 
 
@@ -19,6 +20,7 @@ def start_run(plan: Plan, appended: list[PackFile]) -> Path:
         stamp = plan.layout.stamp(name)
         if stamp.exists() and read_json(stamp)["settings"] != plan.job("select", name).settings:
             stamp.unlink()
+    reopen_exports(plan)
     frozen = plan.freeze()
     write_json(plan.layout.latest_run, {"plan": frozen.name, "started": time.time()})
     return frozen

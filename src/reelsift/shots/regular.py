@@ -35,7 +35,7 @@ class FixedLength(KeyFrames):
         length, step = seconds - self._start_s, seconds - self._previous_s
         is_due = length >= self._lengths.target_seconds - ROUNDING_S
         is_due |= length + step > self._lengths.max_seconds + ROUNDING_S
-        super().watch(thumbnail, seconds, is_due)
+        super().watch(thumbnail, seconds, is_due and not self._lengths.frames)  # Those pieces are made later.
         self._previous_s = seconds
         if is_due:
             self._start_s = seconds

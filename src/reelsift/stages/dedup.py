@@ -33,7 +33,7 @@ def removals(plan: Plan, experiment: str, threads: int) -> pd.DataFrame:
     is_capped = np.zeros(len(clips), bool)
     matcher = None
     if settings.dedup.enabled and len(clips):
-        vectors = _vectors(plan, experiment, clips["frames_key"]) if settings.embed.enabled else None
+        vectors = vectors_of(plan, experiment, clips["frames_key"]) if settings.embed.enabled else None
         matcher = make_matcher(clips, vectors, references, settings.dedup, threads)
     # A clip that the cap removes cannot stand for its duplicates, so they get another turn.
     while True:
@@ -79,7 +79,7 @@ def _ranked(plan: Plan, experiment: str) -> tuple[pd.DataFrame, int]:
     return pd.concat([reference[[*COLUMNS, "source"]], clips], ignore_index=True), len(reference)
 
 
-def _vectors(plan: Plan, experiment: str, keys: pd.Series) -> Vectors:
+def vectors_of(plan: Plan, experiment: str, keys: pd.Series) -> Vectors:
     """Exact copies share one journal row, and every one of them gets it."""
     codes, distinct = pd.factorize(keys)
     first_row = np.unique(codes, return_index=True)[1]

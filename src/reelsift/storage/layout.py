@@ -7,7 +7,7 @@ TABLES = (
     "selected_clips.csv", "review_required.csv", "failed_videos.csv", "videos.parquet", "shots.parquet",
     "clips.parquet", "summary.json",
 )  # fmt: skip
-ENDINGS = {"split": "parquet", "score": "parquet", "dedup": "parquet"}
+ENDINGS = {"split": "parquet", "score": "parquet", "dedup": "parquet", "cut": "parquet"}
 
 
 @dataclass(frozen=True)
@@ -61,4 +61,4 @@ class Layout:
 
     @property
     def own_folders(self) -> list[Path]:
-        return [self.work, self.logs, self.snapshot, self.out / "experiments"]
+        return [self.work, self.logs, self.snapshot, self.out / "experiments", self.out / "export"]

@@ -102,7 +102,7 @@ class _Worker(Generic[Item]):
 
 def _cause(exit_code: int, stall_seconds: int) -> BadVideo:
     if exit_code >= 0:
-        return BadVideo("internal error: the traceback is in the split log", retry=True)
+        return BadVideo("internal error: the traceback is in the job's log", retry=True)
     death = signal.Signals(-exit_code)
     if death == signal.SIGALRM:
         return BadVideo(f"timed out: the decoder made no progress for {stall_seconds} s", retry=True)

@@ -1,6 +1,7 @@
 """Small pictures from decoded frames: a thumbnail for detection and motion, and the stills that are stored."""
 
 from functools import cache
+from typing import Any
 
 import av
 import cv2
@@ -34,7 +35,7 @@ class Pictures:
         """An upright JPEG with square pixels, in standard dynamic range."""
         picture = _scale(self._still_scaler, frame, self._still_size, "AREA")
         if self._video.hdr:
-            picture = _tone_map(picture, self._video.hdr)
+            picture = tone_map(picture, self._video.hdr)
         return encode_jpeg(self._upright(picture))
 
     def strip(self, frames: Image) -> bytes:
@@ -59,18 +60,20 @@ def _scale(scaler: VideoReformatter, frame: av.VideoFrame, size: tuple[int, int]
     return np.asarray(scaled.to_ndarray(), np.uint8)
 
 
-def _tone_map(picture: Image, transfer: str) -> Image:
+def tone_map(picture: NDArray[Any], transfer: str) -> Image:
+    """From BGR of 8 or 16 bits."""
     # swscale can do this too, but spends two seconds on its table for every video.
-    light = np.maximum(cv2.transform(cv2.LUT(picture, _linear_light(transfer)), BT2020_TO_BT709), 0)
+    linear = cv2.LUT(picture, _linear_light(transfer, 256**picture.itemsize))
+    light = np.maximum(cv2.transform(linear, BT2020_TO_BT709), 0)
     excess = np.maximum(light - HIGHLIGHT_KNEE, 0)
     light += excess / (1 + excess / (1 - HIGHLIGHT_KNEE)) - excess
     return np.asarray(cv2.convertScaleAbs(cv2.pow(light, 1 / 2.4), alpha=255), np.uint8)
 
 
 @cache
-def _linear_light(transfer: str) -> NDArray[np.float32]:
-    """Each 8-bit code as light, with 1 at the reference white of 203 cd/m² (ITU-R BT.2100 and BT.2408)."""
-    code = np.linspace(0, 1, 256)
+def _linear_light(transfer: str, codes: int) -> NDArray[np.float32]:
+    """Each code as light, with 1 at the reference white of 203 cd/m² (ITU-R BT.2100 and BT.2408)."""
+    code = np.linspace(0, 1, codes)
     if transfer == "pq":
         root = code ** (1 / 78.84375)
         nits = 10000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (1 / 0.1593017578125)

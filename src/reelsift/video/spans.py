@@ -9,6 +9,7 @@ import numpy as np
 
 from reelsift.config.settings import Clips
 from reelsift.errors import BadVideo
+from reelsift.export.lengths import fitted_spans
 from reelsift.records import Floats, Span, Video
 from reelsift.video.container import survey
 from reelsift.video.decode import Timeline, frames_between
@@ -73,6 +74,8 @@ def without(spans: list[Span], frames: list[int]) -> list[Span]:
 
 def clip_spans(shot: Span, seconds: Floats, lengths: Clips) -> list[Span]:
     """`seconds` holds every frame's time, then the video's end."""
+    if lengths.frames:
+        return fitted_spans(shot, seconds, lengths.frames, lengths.fps)
     start, end = shot
     duration = seconds[end] - seconds[start]
     pieces = 1
