@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import catalog, content, dedup_scale, duplicates, embedding, orchestration, shots, speed
+from benchmarks import catalog, content, dedup_scale, duplicates, embedding, export, orchestration, shots, speed
 from reelsift.cli.bundled import add_own_programs_to_path
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
@@ -24,6 +24,7 @@ BENCHMARKS = {
     "dedup-five-million": partial(dedup_scale.run, sizes=[(5_000_000, 0)]),
     "catalog": catalog.run,
     "downloads": catalog.downloads,
+    "export": export.run,
     "planning": orchestration.planning,
     "runs": orchestration.real_runs,
 }

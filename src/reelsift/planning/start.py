@@ -9,6 +9,7 @@ from reelsift.planning.plan import LATE_STAGES, MODEL_STAGES, Plan
 from reelsift.planning.prepare import Unwritten
 from reelsift.stages.asking import has_nothing_to_ask, record_done
 from reelsift.stages.downloads import sweep
+from reelsift.stages.export import reopen_exports
 from reelsift.stages.fetch import fetch_ahead
 from reelsift.storage.files import read_json, write_json
 from reelsift.storage.rows import write_rows
@@ -33,6 +34,7 @@ def start_run(plan: Plan, unwritten: Unwritten) -> Path:
         stamp = plan.layout.stamp(name)
         if stamp.exists() and read_json(stamp)["settings"] != plan.job("select", name).settings:
             stamp.unlink()
+    reopen_exports(plan)
     frozen = plan.freeze()
     write_json(plan.layout.latest_run, {"plan": frozen.name, "started": time.time()})
     return frozen

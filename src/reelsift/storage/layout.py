@@ -7,7 +7,7 @@ TABLES = (
     "selected_clips.csv", "review_required.csv", "failed_videos.csv", "videos.parquet", "shots.parquet",
     "clips.parquet", "summary.json",
 )  # fmt: skip
-ENDINGS = {"split": "parquet", "score": "parquet", "dedup": "parquet"}
+ENDINGS = {"split": "parquet", "score": "parquet", "dedup": "parquet", "cut": "parquet"}
 
 
 @dataclass(frozen=True)
