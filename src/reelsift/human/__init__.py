@@ -1,0 +1,1 @@
+"""People's decisions: how they are made, stored and applied."""

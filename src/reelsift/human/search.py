@@ -1,0 +1,66 @@
+"""Finding clips by words, by what a text describes, and by likeness to a clip."""
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from reelsift.records import Floats
+from reelsift.reports.results import Results
+from reelsift.reports.stored import Stored
+from reelsift.stages.fetch import fetched_path
+
+if TYPE_CHECKING:
+    from reelsift.models.embedder import Embedder
+
+MOST_FOUND = 200
+TEXT_COLUMNS = ("clip_id", "caption", "title", "verdict", "reason", "review_reason")
+
+
+class Search:
+    def __init__(self, results: Results, stored: Stored) -> None:
+        self._results, self._clips, self._stored = results, results.clips, stored
+        self._embedder: Embedder | None = None
+        self._loading = threading.Lock()
+
+    def by_words(self, text: str) -> list[str]:
+        """The clips whose texts hold every word."""
+        columns = [self._clips[name].astype("str") for name in (*TEXT_COLUMNS, "source") if name in self._clips]
+        if "tags" in self._clips:
+            columns.append(self._clips["tags"].explode().astype("str"))
+        found = pd.Series(True, self._clips.index)
+        for word in text.split():
+            found &= found.index.isin(
+                np.concatenate([c.index[c.str.contains(word, case=False, regex=False)] for c in columns])
+            )
+        return self._clips["clip_id"][found].head(MOST_FOUND).tolist()
+
+    def by_meaning(self, text: str) -> list[str]:
+        """Loads the embedding model at the first call."""
+        plan, experiment = self._results.plan, self._results.experiment
+        with self._loading:
+            if self._embedder is None:
+                from reelsift.models.embedder import Embedder
+
+                self._embedder = Embedder(Path(fetched_path(plan, plan.job("embed", experiment))), threads=1)
+        return self._nearest(self._embedder.embed_texts([text])[0])
+
+    def similar_to(self, clip_id: str) -> list[str]:
+        """By embedding, or by dHash for a clip that has none."""
+        for _, vectors in self._stored.vectors(pd.Series([clip_id])):
+            return self._nearest(vectors[0].astype(np.float32))
+        hashes = np.frombuffer(bytes.fromhex("".join(self._clips["dhash"])), np.uint8).reshape(len(self._clips), -1)
+        own = hashes[(self._clips["clip_id"] == clip_id).to_numpy()]
+        return self._best(-np.bitwise_count(hashes ^ own).sum(axis=1, dtype=np.float32))
+
+    def _nearest(self, wanted: Floats) -> list[str]:
+        likeness = np.full(len(self._clips), -np.inf, np.float32)
+        for rows, vectors in self._stored.vectors(self._clips["clip_id"]):
+            likeness[rows] = vectors.astype(np.float32) @ wanted
+        return self._best(likeness)
+
+    def _best(self, likeness: Floats) -> list[str]:
+        rows = np.argsort(-likeness, kind="stable")[:MOST_FOUND]
+        return self._clips["clip_id"].take(rows[np.isfinite(likeness[rows])]).tolist()
