@@ -2,7 +2,8 @@ rule report:
     input:
         flow.all_tables,
     output:
-        flow.reports,
+        [report(path, category=category, labels={"page": page}) for path, category, page in flow.pages],
+        flow.resolved_configs,
     log:
         flow.log("report", "pages"),
     benchmark:
@@ -13,5 +14,6 @@ rule report:
         "../envs/programs.yaml"
     params:
         command=flow.command("report"),
+        evaluation=flow.evaluation_settings,
     shell:
         "{params.command} > {log:q} 2>&1"

@@ -8,11 +8,13 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from reelsift.config.experiments import expanded, nested
+from reelsift.config.experiments import merged as merged
 from reelsift.config.settings import Settings
 from reelsift.errors import ReelsiftError
 
 MAIN = ""  # The name of the configuration itself, among its experiments.
-SHARED_BY_EXPERIMENTS = ("sources", "out", "sample", "packs", "cluster", "experiments")
+SHARED_BY_EXPERIMENTS = ("sources", "out", "sample", "packs", "cluster", "experiments", "decisions")
 MAY_HOLD_SECRETS = ("url", "api_key_env")
 
 
@@ -36,20 +38,12 @@ def parse_assignment(text: str) -> dict[str, Any]:
         value = yaml.safe_load(raw)
     except yaml.YAMLError as error:
         raise ReelsiftError(f"the value of --set {dotted} is not YAML: {error}") from None
-    for key in reversed(dotted.strip().split(".")):
-        value = {key: value}
-    return value
-
-
-def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    result = dict(base)
-    for key, value in overrides.items():
-        both_nest = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
-        result[key] = merged(result[key], value) if both_nest else value
-    return result
+    return nested(dotted, value)
 
 
 def validate(config: Mapping[str, Any], where: str = "the configuration") -> Settings:
+    if isinstance(config.get("experiments"), Mapping):
+        config = {**config, "experiments": expanded(config["experiments"])}
     try:
         return Settings.model_validate(dict(config))
     except ValidationError as error:
@@ -91,15 +85,16 @@ def with_absolute_paths(settings: Settings) -> Settings:
         return text if is_scheme else str(Path(text).expanduser().absolute())
 
     def fix(config: dict[str, Any]) -> dict[str, Any]:
-        for section, key in ("review", "model"), ("review", "models_dir"), ("embed", "model"):
-            value = (config.get(section) or {}).get(key)
-            if isinstance(value, str) and (key == "models_dir" or names_local_path(value)):
+        for section, key in ("review", "model"), ("review", "models_dir"), ("embed", "model"), ("evaluation", "folder"):
+            value = config[section].get(key) if isinstance(config.get(section), dict) else None
+            if isinstance(value, str) and (key != "model" or names_local_path(value)):
                 config[section][key] = str(Path(value).expanduser().absolute())
         return config
 
     config = fix(settings.model_dump())
     config["out"] = str(Path(settings.out).expanduser().resolve())
     config["sources"] = [absolute(source) for source in settings.sources if source.strip()]
+    config["decisions"] = [str(Path(name).expanduser().absolute()) for name in settings.decisions]
     config["dedup"]["reference"] = [absolute(source) for source in settings.dedup.reference if source.strip()]
     config["experiments"] = {name: fix(overrides) for name, overrides in config["experiments"].items()}
     return validate(config)
