@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import dedup_scale, duplicates, embedding, orchestration, shots, speed
+from benchmarks import dedup_scale, duplicates, embedding, orchestration, reports, shots, speed
 from reelsift.cli.bundled import add_own_programs_to_path
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
@@ -22,6 +22,9 @@ BENCHMARKS = {
     "dedup-five-million": partial(dedup_scale.run, sizes=[(5_000_000, 0)]),
     "planning": orchestration.planning,
     "runs": orchestration.real_runs,
+    "reports": reports.million_clips,  # Its markers are in docs/reports.md.
+    "sweep": reports.sweep,  # In docs/ablations.md, as are those of the next.
+    "intervals": reports.intervals,
 }
 
 

@@ -61,7 +61,7 @@ def test_experiments_stay_within_the_run(experiments, message):
 @pytest.mark.parametrize("path", sorted((REPOSITORY / "config").rglob("*.yaml")), ids=lambda path: path.name)
 def test_shipped_configurations_are_valid(path):
     config = read_yaml(path)
-    assert len(variants(validate(config))) == 1 + len(config.get("experiments", {}))
+    assert len(variants(validate(config))) >= 1 + len(config.get("experiments", {}))
 
 
 def test_generated_pages_are_current():

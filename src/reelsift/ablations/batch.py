@@ -3,61 +3,74 @@
 import multiprocessing
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
 
-from reelsift.config.load import MAIN
 from reelsift.planning.plan import Plan
 from reelsift.stages.entry import run_stage
-from reelsift.storage.layout import Job
+from reelsift.storage.layout import TABLES, Job
 from reelsift.storage.tables import count_rows
 
-LEAST_JOBS = 3
+LEAST_EXPERIMENTS = 4
 MOST_CLIPS = 100_000  # Beyond this a job's start no longer counts, and its memory does.
 MOST_PROCESSES = 8
 
 
-def run_batch(plan: Plan, frozen: Path, cores: int) -> None:
-    """Before Snakemake looks at any file. Whatever this leaves undone, or fails at, it then runs as usual."""
-    jobs = _due_dedups(plan)
-    if plan.on_cluster or len(jobs) < LEAST_JOBS:
-        return
-    if sum(count_rows(plan.layout.output(need)) for need in plan.needs(jobs[0]) if need.stage == "score") <= MOST_CLIPS:
-        plan.layout.logs.mkdir(exist_ok=True)
-        with (plan.layout.logs / "batch.log").open("w") as log:
-            # A process of its own, since Snakemake's has threads and must not fork.
-            command = ["env", "OPENBLAS_NUM_THREADS=1", sys.executable, "-P", "-m", __name__, str(frozen), str(cores)]
-            subprocess.run(command, stdout=log, stderr=log)
+def run_batch(plan: Plan, frozen: Path, cores: int) -> list[Path]:
+    """Runs dedup and select before Snakemake looks at any file, and returns the outputs that it wrote.
+
+    Whatever this leaves undone, or fails at, Snakemake then runs as usual.
+    """
+    if plan.on_cluster or len(plan.variants) < LEAST_EXPERIMENTS:
+        return []
+    jobs = plan.jobs("dedup") + plan.jobs("select")
+    if not any(_is_due(plan, job) for job in jobs):
+        return []
+    measured = [plan.layout.output(job) for job in plan.jobs("score")]
+    if sum(count_rows(path) for path in measured if path.exists()) > MOST_CLIPS:
+        return []
+    before = {job: _written(plan, job) for job in jobs}
+    plan.layout.logs.mkdir(exist_ok=True)
+    with (plan.layout.logs / "batch.log").open("w") as log:
+        # A process of its own, since Snakemake's has threads and must not fork.
+        command = ["env", "OPENBLAS_NUM_THREADS=1", sys.executable, "-P", "-m", __name__, str(frozen), str(cores)]
+        subprocess.run(command, stdout=log, stderr=log)
+    return [path for job in jobs if _written(plan, job) != before[job] for path in _outputs(plan, job)]
 
 
-def _due_dedups(plan: Plan) -> list[Job]:
-    # Snakemake has a record of the main job, and would go by that.
-    jobs = (job for job in plan.jobs("dedup") if MAIN not in plan.experiments_of(job))
-    return [job for job in jobs if _is_due(plan, job, plan.layout.output(job))]
+def _outputs(plan: Plan, job: Job) -> list[Path]:
+    if job.stage != "select":
+        return [plan.layout.output(job)]
+    name = plan.experiments_of(job)[0]
+    return [plan.layout.stamp(name), *(plan.layout.results(name) / table for table in TABLES)]
 
 
-def _is_due(plan: Plan, job: Job, output: Path) -> bool:
-    inputs = [plan.layout.output(need) for need in plan.needs(job)]
-    if not all(path.exists() for path in inputs):
-        return False
-    return not output.exists() or output.stat().st_mtime < max(path.stat().st_mtime for path in inputs)
+def _written(plan: Plan, job: Job) -> int:
+    """When; 0 if not yet."""
+    return path.stat().st_mtime_ns if (path := _outputs(plan, job)[0]).exists() else 0
 
 
-def _finish(plan: Plan, job: Job) -> None:
+def _is_due(plan: Plan, job: Job) -> bool:
+    inputs = [_written(plan, need) for need in plan.needs(job)]
+    return all(inputs) and _written(plan, job) < max(inputs)
+
+
+def _finish(plan: Plan, dedups: list[Job]) -> None:
     from reelsift.stages.dedup import dedup
     from reelsift.stages.select import select
 
-    run_stage(plan, job, dedup, 1)
-    for name in plan.experiments_of(job):
-        if _is_due(plan, plan.job("select", name), plan.layout.stamp(name)):
-            run_stage(plan, plan.job("select", name), select, 1)
+    for job in dedups:
+        for step, work in (job, dedup), *((plan.job("select", name), select) for name in plan.experiments_of(job)):
+            if _is_due(plan, step):
+                run_stage(plan, step, work, 1)
 
 
 def _main(frozen: str, cores: str) -> None:
-    plan = Plan.load(Path(frozen))
-    with ProcessPoolExecutor(min(int(cores), MOST_PROCESSES), multiprocessing.get_context("fork")) as pool:
-        list(pool.map(partial(_finish, plan), _due_dedups(plan)))
+    # Not a pool, whose workers would wait for ever if this process were killed.
+    plan, count = Plan.load(Path(frozen)), min(int(cores), MOST_PROCESSES)
+    for first in range(count):
+        multiprocessing.get_context("fork").Process(
+            target=_finish, args=(plan, plan.jobs("dedup")[first::count])
+        ).start()
 
 
 if __name__ == "__main__":

@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-import yaml
-
+from reelsift.config.load import as_yaml
 from reelsift.human.log import as_line
 from reelsift.planning.plan import Plan
 from reelsift.storage.files import FORMAT_VERSION, atomic, read_json
@@ -33,9 +32,7 @@ def write_resolved(plan: Plan) -> None:
         config = _pinned(settings.model_dump(exclude={"out"}), pins)
         config["decisions"] = [str(decisions)] if plan.decisions else []
         with atomic(plan.layout.results(name) / RESOLVED_CONFIG) as draft:
-            text = "".join(f"# {note}\n" for note in notes) + yaml.safe_dump(
-                config, sort_keys=False, allow_unicode=True
-            )
+            text = "".join(f"# {note}\n" for note in notes) + as_yaml(config)
             draft.write_text(text, encoding="utf-8")
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
+from reelsift.ablations.batch import run_batch
 from reelsift.cli.bundled import SCRIPTS, add_own_programs_to_path
 from reelsift.cli.leftovers import job_name_prefix, wait_for_leftovers
 from reelsift.config.load import MAIN, validate, variants, with_absolute_paths
@@ -18,7 +19,7 @@ from reelsift.planning.prepare import make_plan
 from reelsift.planning.resources import Request, local_threads, request
 from reelsift.planning.start import start_run
 from reelsift.results.funnel import funnel
-from reelsift.storage.layout import TABLES, Job, Layout
+from reelsift.storage.layout import COMPARISON, PAGES, RESOLVED_CONFIG, TABLES, Job, Layout
 from reelsift.storage.lock import lock_results
 
 Wildcards = Any
@@ -58,6 +59,7 @@ class Driver:
             wait_for_leftovers(layout)
             plan, appended = make_plan(self.settings, on_cluster)
             self._frozen = start_run(plan, appended)
+            self._forget(run_batch(plan, self._frozen, workflow.cores if workflow._cores else 1))
             if hasattr(workflow.executor_settings, "jobname_prefix"):
                 workflow.executor_settings.jobname_prefix = job_name_prefix(layout)
                 (layout.work / "used-slurm").touch()
@@ -69,7 +71,13 @@ class Driver:
     def targets(self, _: Wildcards) -> list[str]:
         # Model jobs are named outright, or one that was reopened would not be missed.
         reopened = [self._path(job) for stage in MODEL_STAGES for job in self.plan.jobs(stage)]
-        return [*self.reports, *self.all_tables, *reopened]
+        return [
+            *self.resolved_configs,
+            *self.comparison,
+            *(path for path, *_ in self.pages),
+            *self.all_tables,
+            *reopened,
+        ]
 
     def output(self, stage: str, ending: str | None = None) -> str:
         return str(self._layout.output(Job(stage, "{settings}", "{video}"), ending))
@@ -86,8 +94,24 @@ class Driver:
         return [str(path.parent / f"{prefix}{path.name}") for path in (*(self._layout.out / t for t in TABLES), stamp)]
 
     @property
-    def reports(self) -> list[str]:
-        return [str(self._layout.results(name) / "report.html") for name in self.experiments]
+    def pages(self) -> list[tuple[str, str, str]]:
+        """Each with its category and its name in Snakemake's own report."""
+        folders = {name or "Results": self._layout.results(name) for name in self.experiments}
+        return [(str(folder / path), name, page) for name, folder in folders.items() for page, path in PAGES.items()]
+
+    @property
+    def resolved_configs(self) -> list[str]:
+        return [str(self._layout.results(name) / RESOLVED_CONFIG) for name in self.experiments]
+
+    @property
+    def comparison(self) -> list[str]:
+        return [str(self._layout.out / path) for path in COMPARISON]
+
+    def evaluations(self, _: Wildcards) -> list[str]:
+        return [self._path(job) for job in self.plan.jobs("evaluate")]
+
+    def evaluation_settings(self, _: Wildcards) -> str:
+        return str([settings.evaluation for settings in self.plan.variants.values()])
 
     @property
     def all_tables(self) -> list[str]:
@@ -154,6 +178,13 @@ class Driver:
             if self.plan.layout.stamp(name).exists():  # A run may be told to stop earlier.
                 print(funnel(self.plan.layout.results(name)), file=sys.stderr)
 
+    def _forget(self, outputs: list[Path]) -> None:
+        """Snakemake's record of how it once made these would have it make them again."""
+        from snakemake.io import IOFile
+
+        for path in outputs:
+            self._workflow.persistence.cleanup_metadata(IOFile(self._layout.out / path.relative_to(self.settings.out)))
+
     def _request(self, job: Job, attempt: int) -> Request:
         output = self.plan.layout.output
         is_ready = job.stage == "fetch" or all(output(need).exists() for need in self.plan.needs(job))
@@ -166,11 +197,13 @@ class Driver:
     def _job(self, stage: str, wildcards: Wildcards) -> Job:
         if stage == "select":
             return self.plan.job(stage, Path(wildcards.experiment).name)
-        if stage == "report":
+        if stage in ("report", "compare"):
             return Job(stage, "pages", EVERYTHING)
         return Job(stage, wildcards.settings, wildcards.video)
 
     def _path(self, job: Job, ending: str | None = None) -> str:
+        if job.stage == "select":
+            return str(self._layout.stamp(self.plan.experiments_of(job)[0]))
         return str(self._layout.output(job, ending))
 
 

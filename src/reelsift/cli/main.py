@@ -86,6 +86,21 @@ def status(out: Results) -> None:
 
 
 @app.command()
+def review(
+    out: Results,
+    sample: Annotated[
+        bool, typer.Option("--sample", help="Start on the test set: random clips, judged blind.")
+    ] = False,
+    redraw: Annotated[bool, typer.Option("--redraw", help="Draw a new test set.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="Default: a free one.")] = 0,
+) -> None:
+    """Accept, reject and caption clips in a browser."""
+    from reelsift.human.server import serve
+
+    serve(out, port, sample, redraw)
+
+
+@app.command()
 def snapshot(out: Results, cores: Annotated[int, typer.Option(min=1)] = 1) -> None:
     """Write the results so far to DIR/partial, without disturbing the run."""
     from reelsift.planning import housekeeping

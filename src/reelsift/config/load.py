@@ -29,6 +29,10 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content or {}
 
 
+def as_yaml(config: Mapping[str, Any]) -> str:
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+
+
 def parse_assignment(text: str) -> dict[str, Any]:
     """`a.b=1` as `{"a": {"b": 1}}`."""
     dotted, equals, raw = text.partition("=")

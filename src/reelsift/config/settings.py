@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from reelsift.config.experiments import Evaluation
 from reelsift.config.section import AnyCase, Bound, Names, Section
 
 
@@ -176,8 +177,10 @@ class Settings(Section):
     review: Review = Review()
     embed: Embed = Embed()
     dedup: Dedup = Dedup()
+    decisions: Names = Field([], description="Files of people's decisions, besides those in `decisions/`.")
+    evaluation: Evaluation = Evaluation()
     packs: Packs = Packs()
     cluster: Cluster = Cluster()
     experiments: Annotated[dict[str, dict[str, Any]], BeforeValidator(lambda value: value or {})] = Field(
-        {}, description="Name → overrides, nested like the configuration. Results go to `experiments/NAME/`."
+        {}, description="Name → overrides, and perhaps a `grid` of them. Results go to `experiments/NAME/`."
     )

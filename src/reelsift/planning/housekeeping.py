@@ -7,8 +7,10 @@ from pathlib import Path
 from reelsift.config.load import MAIN
 from reelsift.errors import ReelsiftError
 from reelsift.planning.plan import MODEL_STAGES, PACK_STAGES, Plan
-from reelsift.results.report import write_report
-from reelsift.stages.dedup import removals
+from reelsift.reports.results import Results
+from reelsift.reports.thumbnails import Thumbnails
+from reelsift.reports.write import write_report
+from reelsift.stages.dedup import both_removals
 from reelsift.stages.select import write_results
 from reelsift.storage.lock import lock_results
 
@@ -28,8 +30,8 @@ def snapshot(plan: Plan, threads: int) -> Path:
     if not packs:
         raise ReelsiftError("no video has been through every stage yet")
     finished = replace(plan, packs=packs)
-    write_results(finished, MAIN, removals(finished, MAIN, threads), plan.layout.snapshot)
-    write_report(plan.layout.snapshot, [])
+    write_results(finished, MAIN, *both_removals(finished, MAIN, threads), plan.layout.snapshot)
+    write_report(Results(finished, MAIN, plan.layout.snapshot), Thumbnails(finished))
     return plan.layout.snapshot
 
 

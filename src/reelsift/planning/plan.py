@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from reelsift.config.load import variants
 from reelsift.config.settings import Settings
+from reelsift.human.decision import Decision
 from reelsift.planning import fingerprints
 from reelsift.storage.files import fingerprint, read_json, write_json
 from reelsift.storage.layout import Job, Layout
@@ -46,12 +47,16 @@ class Plan:
     packs: list[Pack]
     totals: Totals
     on_cluster: bool
+    decisions: dict[str, list[Decision]] = field(default_factory=dict)  # By video, oldest first.
 
     @classmethod
     def load(cls, path: Path) -> Self:
         content = read_json(path)
         packs = [Pack(**pack) for pack in content["packs"]]
-        return cls(Settings(**content["settings"]), packs, Totals(**content["totals"]), content["on_cluster"])
+        decisions = {video: [Decision(**row) for row in rows] for video, rows in content["decisions"].items()}
+        return cls(
+            Settings(**content["settings"]), packs, Totals(**content["totals"]), content["on_cluster"], decisions
+        )
 
     def freeze(self) -> Path:
         content = {**asdict(self), "settings": self.settings.model_dump()}
@@ -79,20 +84,27 @@ class Plan:
     def _keys(self) -> dict[str, dict[str, str]]:
         """Stage → experiment → fingerprint. Experiments with the same one share the stage's jobs."""
         roles = _roles(self.packs)
+        decided = [decision for _, own in sorted(self.decisions.items()) for decision in own]
+        judged = fingerprint([(d.clip_id, d.accepted, d.video_frames) for d in decided if d.accepted is not None])
         own: dict[str, Callable[[Settings], str]] = {
             "download": lambda _: fingerprints.LISTED,
             "ffprobe": lambda _: fingerprints.PROBE,
             "split": fingerprints.split,
             "score": fingerprints.score,
-            "dedup": lambda s: fingerprint(fingerprints.dedup(s), roles),
+            "dedup": lambda s: fingerprint(fingerprints.dedup(s), roles, judged),
         }
         keys = {stage: {name: key(s) for name, s in self.variants.items()} for stage, key in own.items()}
-        published = fingerprints.VERSIONS["select"], asdict(self.totals)
+        published = fingerprints.VERSIONS["select"], asdict(self.totals), fingerprint([vars(d) for d in decided])
         keys["select"] = {name: fingerprint(key, name, published) for name, key in keys["dedup"].items()}
         reviewed = {name: s for name, s in self.variants.items() if s.review.backend != "none"}
         embedded = {name: s for name, s in self.variants.items() if s.embed.enabled}
         keys["review"] = _model_keys(reviewed, fingerprints.reviewer, fingerprints.rule_gate)
-        keys["embed"] = _model_keys(embedded, fingerprints.embedder, fingerprints.review_gate)
+        keys["embed"] = _model_keys(embedded, fingerprints.embedder, lambda s: fingerprints.review_gate(s) + judged)
+        keys["evaluate"] = {  # With the export's key, where there is one.
+            name: fingerprint(keys["select"][name], s.evaluation.model_dump(include={"command", "folder", "version"}))
+            for name, s in self.variants.items()
+            if s.evaluation.command
+        }
         return keys
 
     def job(self, stage: str, experiment: str, video: str = EVERYTHING) -> Job:
@@ -125,6 +137,8 @@ class Plan:
     def needs(self, job: Job) -> list[Job]:
         """The jobs whose outputs this one reads, other than the fetching of models."""
         names = self.experiments_of(job)
+        if job.stage == "evaluate":  # And the export, where there is one.
+            return [self.job("select", names[0])]
         if job.stage in PACK_STAGES:
             before = PACK_STAGES[: PACK_STAGES.index(job.stage)]
             return [self.job(before[-1], names[0], job.video)] if before else []

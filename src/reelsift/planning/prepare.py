@@ -7,6 +7,7 @@ from pathlib import Path
 from reelsift.config.load import variants
 from reelsift.config.settings import Settings
 from reelsift.errors import ReelsiftError
+from reelsift.human.collect import by_video, collect
 from reelsift.planning import fingerprints
 from reelsift.planning.catalog import PackFile, new_packs, read_catalog
 from reelsift.planning.plan import Pack, Plan, Totals
@@ -55,7 +56,7 @@ def make_plan(settings: Settings, on_cluster: bool) -> tuple[Plan, list[PackFile
             packs.append(replace(pack, retired=retired, reference=[k for k in ids if k in live and k in reference]))
     listed_bytes, run_bytes = (sum(video.size_bytes for video in group.values()) for group in (listing.videos, sources))
     totals = Totals(len(listing.videos), listed_bytes, len(sources), run_bytes, listing.passed_over)
-    return Plan(settings, packs, totals, on_cluster), appended
+    return Plan(settings, packs, totals, on_cluster, by_video(collect(layout, settings.decisions))), appended
 
 
 def _sample(videos: dict[str, Video], count: int | None) -> dict[str, Video]:

@@ -38,13 +38,16 @@ def local_threads(plan: Plan, job: Job, cores: int) -> int:
         return cores if plan.fetch_job(job) else 1
     if job.stage in ("ffprobe", "split"):
         return max(min(cores, plan.settings.cluster.cpu_threads), cores // len(plan.packs))
-    return cores if job.stage == "dedup" else 1
+    return cores if job.stage in ("dedup", "evaluate") else 1
 
 
 def _first_request(plan: Plan, job: Job, has_inputs: bool) -> Request:
     cluster = plan.settings.cluster
     if job.stage == "fetch":
         return Request(mem_mb=2000, minutes=120)
+    if job.stage == "evaluate":
+        own = plan.settings_of(job).evaluation
+        return Request(own.threads, own.mem_mb, own.minutes, own.gpu)
     if job.stage in ("download", "ffprobe"):
         videos = plan.packs_of(job)[0].videos
         return Request(

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from reelsift.human.collect import rescue_originals
 from reelsift.planning.catalog import PackFile, write_pack
 from reelsift.planning.plan import MODEL_STAGES, Plan
 from reelsift.stages.asking import record_done, unanswered
@@ -11,6 +12,7 @@ from reelsift.storage.files import read_json, write_json
 
 def start_run(plan: Plan, appended: list[PackFile]) -> Path:
     """Returns the path of the frozen plan."""
+    rescue_originals(plan.layout)
     for pack in appended:
         write_pack(plan.layout, pack)
     _settle_model_jobs(plan)

@@ -46,7 +46,8 @@ class Gallery:
 
     def __init__(self, thumbnails: Thumbnails, experiment: str) -> None:
         self._thumbnails, self._experiment = thumbnails, experiment
-        self.pictures: dict[str, int] = {}
+        self.pictures: list[str] = []
+        self._numbers: dict[str, int] = {}
 
     def stored(self) -> Stored:
         return self._thumbnails.stored(self._experiment)
@@ -55,8 +56,9 @@ class Gallery:
         stored = self.stored() if experiment is None else self._thumbnails.stored(experiment)
         cards = describe(clips, MOST_CHARACTERS)
         for card in cards:
-            picture = self._thumbnails.base64(stored, card["clip_id"])
-            card["picture"] = self.pictures.setdefault(picture, len(self.pictures))
+            card["picture"] = self._numbers.setdefault(card["clip_id"], len(self.pictures))
+            if card["picture"] == len(self.pictures):
+                self.pictures.append(self._thumbnails.base64(stored, card["clip_id"]))
         return cards
 
 

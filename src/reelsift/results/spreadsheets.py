@@ -25,11 +25,12 @@ def write_spreadsheets(folder: Path, videos: pd.DataFrame, clips: pd.DataFrame) 
             duration=timecode(rows["duration_s"]),
             licence="",  # A local file does not state one.
         )
-        _write(folder / f"{name}.csv", rows[[*CLIP_COLUMNS, *REVIEW_COLUMNS, last]])
+        to_fill_in = {"decision": "", "new_caption": ""} if verdict == "review" else {}
+        write_csv(folder / f"{name}.csv", rows[[*CLIP_COLUMNS, *REVIEW_COLUMNS, last]].assign(**to_fill_in))
 
     rows = videos[videos["reason"] != ""]
     rows = rows.assign(episode_or_part=rows["video_id"].map(episodes), licence="")
-    _write(
+    write_csv(
         folder / "failed_videos.csv",
         rows[["video_id", "episode_or_part", "source", "licence", "status", "reason", "retry"]],
     )
@@ -45,7 +46,7 @@ def _padded(numbers: pd.Series, width: int) -> pd.Series:
     return numbers.astype("str").str.pad(width, fillchar="0")
 
 
-def _write(path: Path, table: pd.DataFrame) -> None:
+def write_csv(path: Path, table: pd.DataFrame) -> None:
     # File names and models' words must not be run as formulas.
     texts = {name: table[name].str.replace(r"^(\s*[=+\-@])", r"'\1", regex=True) for name in table.select_dtypes("str")}
     with atomic(path) as draft:

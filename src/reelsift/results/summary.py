@@ -61,7 +61,8 @@ def causes(reasons: pd.Series) -> dict[str, int]:
 def _cost(plan: Plan, experiment: str, stage: str) -> dict[str, float]:
     paths = [plan.layout.output(job, "cost") for job in plan.jobs(stage, [experiment])]
     costs = [read_json(path) for path in paths if path.exists()]
-    return {"jobs": len(costs), **{key: round(sum(cost[key] for cost in costs), 2) for key in ("cpu_s", "wall_s")}}
+    times = {key: round(sum(cost[key] for cost in costs), 2) for key in ("cpu_s", "wall_s")}
+    return {"jobs": len(costs), **times, "peak_mb": max((cost["peak_mb"] for cost in costs), default=0)}
 
 
 def _add_models(summary: dict[str, Any], plan: Plan, experiment: str, clips: pd.DataFrame) -> None:

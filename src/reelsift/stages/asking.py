@@ -18,7 +18,9 @@ def wanted(plan: Plan, job: Job) -> pd.DataFrame:
     """The clips that any of the job's experiments lets through, one for each set of frames."""
     packs, experiments = plan.packs_of(job), plan.experiments_of(job)
     gate = candidates.ruled_clips if job.stage == "review" else candidates.reviewed_clips
-    tables = [clips[clips["verdict"] == GOES_ON] for clips in (gate(plan, name, packs) for name in experiments)]
+    verdicts = ["verdict", "machine_verdict"]  # dedup works out both.
+    gated = (gate(plan, name, packs) for name in experiments)
+    tables = [clips[(clips.filter(verdicts) == GOES_ON).any(axis=1)] for clips in gated]
     if job.stage == "embed" and any(pack.reference for pack in packs):
         tables.append(candidates.measured_clips(plan, experiments[0], packs, reference=True))
     return pd.concat(tables, ignore_index=True).drop_duplicates("frames_key")

@@ -8,6 +8,7 @@ import pyarrow as pa
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Pack, Plan
 from reelsift.records import Video
+from reelsift.stages.decided import with_decisions
 from reelsift.storage.journal import read_journals
 from reelsift.storage.scans import read_videos
 from reelsift.storage.tables import read_table
@@ -66,7 +67,7 @@ def ruled_clips(plan: Plan, experiment: str, packs: list[Pack]) -> pd.DataFrame:
 def reviewed_clips(plan: Plan, experiment: str, packs: list[Pack]) -> pd.DataFrame:
     settings = plan.variants[experiment]
     given = answers(plan, fingerprints.reviewer(settings), packs, list(ANSWER_TYPES))
-    return apply_review(ruled_clips(plan, experiment, packs), given, settings)
+    return with_decisions(plan, experiment, packs, apply_review(ruled_clips(plan, experiment, packs), given, settings))
 
 
 def all_reviewed_clips(plan: Plan, experiment: str) -> pd.DataFrame:

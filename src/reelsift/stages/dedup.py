@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from reelsift.ablations.memory import remembering
 from reelsift.dedup.groups import KEPT, find_duplicates
 from reelsift.dedup.table import COLUMNS, make_matcher
 from reelsift.errors import ReelsiftError
@@ -17,12 +18,20 @@ from reelsift.storage.layout import Job
 from reelsift.storage.tables import write_table
 from reelsift.verdicts.rules import GOES_ON
 
-BEST_FIRST = {"final_score": False, "width": False, "duration_s": False, "clip_id": True}  # Column: ascending.
+# Column: ascending. What a person accepted comes first, since a missing value sorts last.
+BEST_FIRST = {"human_verdict": True, "final_score": False, "width": False, "duration_s": False, "clip_id": True}
 
 
 def dedup(plan: Plan, job: Job, threads: int) -> None:
-    removed = removals(plan, plan.experiments_of(job)[0], threads)
+    removed, by_machine = both_removals(plan, plan.experiments_of(job)[0], threads)
+    write_table(plan.layout.output(job, "machine"), pa.Table.from_pandas(by_machine, preserve_index=False))
     write_table(plan.layout.output(job), pa.Table.from_pandas(removed, preserve_index=False))
+
+
+def both_removals(plan: Plan, experiment: str, threads: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """With people's decisions, and without."""
+    removed = removals(plan, experiment, threads)
+    return removed, removals(replace(plan, decisions={}), experiment, threads) if plan.decisions else removed
 
 
 def removals(plan: Plan, experiment: str, threads: int) -> pd.DataFrame:
@@ -31,17 +40,21 @@ def removals(plan: Plan, experiment: str, threads: int) -> pd.DataFrame:
     clips, references = _ranked(plan, experiment)
     original = np.full(len(clips), KEPT)
     is_capped = np.zeros(len(clips), bool)
+    is_accepted = clips["human_verdict"].notna().to_numpy()
     matcher = None
     if settings.dedup.enabled and len(clips):
         vectors = _vectors(plan, experiment, clips["frames_key"]) if settings.embed.enabled else None
         matcher = make_matcher(clips, vectors, references, settings.dedup, threads)
+        matcher = remembering(matcher, clips, settings.dedup.min_likeness)
     # A clip that the cap removes cannot stand for its duplicates, so they get another turn.
     while True:
         if matcher:
             original = find_duplicates(matcher, np.flatnonzero(~is_capped))
+            original[is_accepted & (original >= references)] = KEPT  # Only a reference video overrules a person.
         kept = np.flatnonzero((original == KEPT) & ~is_capped)
         kept = kept[kept >= references]
         over = kept[clips.iloc[kept].groupby("video_id").cumcount().to_numpy() >= (settings.caps.selected or np.inf)]
+        over = over[~is_accepted[over]]
         is_capped[over] = True
         if not (matcher and np.isin(original, over).any()):
             break
@@ -71,7 +84,9 @@ def _ranked(plan: Plan, experiment: str) -> tuple[pd.DataFrame, int]:
     reviewed = (candidates.reviewed_clips(plan, experiment, packs) for packs in plan.gpu_packs.values())
     columns = list(dict.fromkeys([*COLUMNS, *BEST_FIRST]))
     clips = pd.concat([table.loc[table["verdict"] == GOES_ON, columns] for table in reviewed])
-    clips = clips.sort_values(list(BEST_FIRST), ascending=list(BEST_FIRST.values()))[COLUMNS].assign(source="")
+    clips = clips.sort_values(list(BEST_FIRST), ascending=list(BEST_FIRST.values()))[
+        [*COLUMNS, "human_verdict"]
+    ].assign(source="")
     with_reference = [pack for pack in plan.packs if pack.reference]
     if not with_reference:
         return clips.reset_index(drop=True), 0

@@ -40,7 +40,7 @@ class FrameVectors:
         self._plan, self._job, self._threads = plan, job, threads
         self._model = fingerprints.embedder(plan.settings_of(job))
         self._folder = Path(fetched_path(plan, job))
-        self.identity = f"{plan.settings_of(job).embed.model}@{self._folder.name}"
+        self.identity = f"{plan.settings_of(job).embed.model.partition('@')[0]}@{self._folder.name}"
 
     @cached_property
     def embedder(self) -> "Embedder":

@@ -1,6 +1,7 @@
 """What every job does around its stage: read the frozen plan, report errors plainly, and note what it cost."""
 
 import os
+import resource
 import sys
 import time
 from collections.abc import Callable
@@ -17,13 +18,17 @@ def run_job(stage: str, work: Callable[[Plan, Job, int], None]) -> None:
     plan_path, settings, video, threads = sys.argv[1:]
     job = Job(stage, settings, video)
     try:
-        plan = Plan.load(Path(plan_path))
-        started, cpu_before = time.monotonic(), _cpu_seconds()
-        work(plan, job, int(threads))
-        cost = {"wall_s": time.monotonic() - started, "cpu_s": _cpu_seconds() - cpu_before}
-        write_json(plan.layout.output(job, "cost"), cost)
+        run_stage(Plan.load(Path(plan_path)), job, work, int(threads))
     except (ReelsiftError, OSError) as error:
         sys.exit(f"{ERROR_PREFIX}{stage}: {error}")
+
+
+def run_stage(plan: Plan, job: Job, work: Callable[[Plan, Job, int], None], threads: int) -> None:
+    started, cpu_before = time.monotonic(), _cpu_seconds()
+    work(plan, job, threads)
+    peak_kb = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    cost = {"wall_s": time.monotonic() - started, "cpu_s": _cpu_seconds() - cpu_before, "peak_mb": peak_kb // 1024}
+    write_json(plan.layout.output(job, "cost"), cost)
 
 
 def _cpu_seconds() -> float:

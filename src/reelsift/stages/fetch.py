@@ -1,5 +1,6 @@
 """fetch: brings a model to the shared file system once, so that compute nodes need no internet."""
 
+from functools import partial
 from pathlib import Path
 
 from reelsift.errors import ReelsiftError
@@ -38,10 +39,12 @@ def model_folder(model: str) -> Path:
         return Path(model)
     from huggingface_hub import snapshot_download
 
+    name, _, revision = model.partition("@")
+    download = partial(snapshot_download, name, revision=revision or None)
     try:
         # Most repositories hold their weights twice, and the pickled copy is the one to do without.
-        folder = Path(snapshot_download(model, ignore_patterns=["*.bin", "*.onnx*", "*.msgpack", "*.h5"]))
-        return folder if any(folder.glob("*.safetensors")) else Path(snapshot_download(model))
+        folder = Path(download(ignore_patterns=["*.bin", "*.onnx*", "*.msgpack", "*.h5"]))
+        return folder if any(folder.glob("*.safetensors")) else Path(download())
     except Exception as error:  # The hub's client raises its own, its HTTP library's and the system's.
         raise ReelsiftError(
             f"cannot fetch {model} from Hugging Face ({' '.join(str(error).split())[:300]}); "

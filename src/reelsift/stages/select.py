@@ -11,6 +11,7 @@ from reelsift.planning.plan import Plan
 from reelsift.results.spreadsheets import write_spreadsheets
 from reelsift.results.summary import summarise
 from reelsift.stages import candidates
+from reelsift.stages.decided import DECIDED_COLUMNS, with_edited_captions
 from reelsift.storage.files import write_json
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import VIDEO_SCHEMA
@@ -20,7 +21,7 @@ from reelsift.verdicts.review import ANSWER_TYPES
 
 CLIP_COLUMNS = [
     "clip_id", "video_id", "source", *SPAN_COLUMNS, *VIDEO_COLUMNS, *COLUMNS, "rule_score", *ANSWER_TYPES,
-    "final_score", "verdict", "reason", "duplicate_of",
+    "final_score", "verdict", "reason", "duplicate_of", *DECIDED_COLUMNS, "caption",
 ]  # fmt: skip
 PRIVATE_VIDEO_COLUMNS = ["mtime_ns", "stream_index", "mirrored", "copy"]
 ORDER = ["source", "video_id", "start_frame"]
@@ -28,15 +29,20 @@ ORDER = ["source", "video_id", "start_frame"]
 
 def select(plan: Plan, job: Job, threads: int) -> None:
     experiment = plan.experiments_of(job)[0]
-    removed = read_table(plan.layout.output(plan.job("dedup", experiment))).to_pandas()
-    write_results(plan, experiment, removed, plan.layout.results(experiment))
+    paths = (plan.layout.output(plan.job("dedup", experiment), ending) for ending in (None, "machine"))
+    removed, by_machine = (read_table(path).to_pandas() for path in paths)
+    write_results(plan, experiment, removed, by_machine, plan.layout.results(experiment))
     write_json(plan.layout.stamp(experiment), {"settings": job.settings})
 
 
-def write_results(plan: Plan, experiment: str, removed: pd.DataFrame, folder: Path) -> None:
+def write_results(plan: Plan, experiment: str, removed: pd.DataFrame, by_machine: pd.DataFrame, folder: Path) -> None:
     clips = candidates.all_reviewed_clips(plan, experiment).sort_values(ORDER, ignore_index=True)
-    removed = removed.set_index("clip_id").reindex(clips["clip_id"]).set_axis(clips.index)
-    clips = clips.assign(
+    removed, by_machine = (
+        table.set_index("clip_id").reindex(clips["clip_id"]).set_axis(clips.index) for table in (removed, by_machine)
+    )
+    clips = with_edited_captions(plan, experiment, clips).assign(
+        machine_verdict=by_machine["verdict"].fillna(clips["machine_verdict"]),
+        machine_reason=by_machine["reason"].fillna(clips["machine_reason"]),
         verdict=removed["verdict"].fillna(clips["verdict"]),
         reason=removed["reason"].fillna(clips["reason"]),
         duplicate_of=removed["duplicate_of"],

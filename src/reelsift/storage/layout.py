@@ -7,6 +7,12 @@ TABLES = (
     "selected_clips.csv", "review_required.csv", "failed_videos.csv", "videos.parquet", "shots.parquet",
     "clips.parquet", "summary.json",
 )  # fmt: skip
+PAGES = {
+    "overview": "report.html",
+    **{stage: f"reports/{stage}.html" for stage in ("probe", "split", "score", "review", "dedup", "select")},
+}
+COMPARISON = ("reports/comparison.html", "comparison.csv", "comparison.tex")
+RESOLVED_CONFIG = "resolved_config.yaml"
 ENDINGS = {"split": "parquet", "score": "parquet", "dedup": "parquet"}
 
 
@@ -28,6 +34,10 @@ class Layout:
     @property
     def logs(self) -> Path:
         return self.out / "logs"
+
+    @property
+    def decisions(self) -> Path:
+        return self.out / "decisions"
 
     @property
     def catalog(self) -> Path:
@@ -61,4 +71,4 @@ class Layout:
 
     @property
     def own_folders(self) -> list[Path]:
-        return [self.work, self.logs, self.snapshot, self.out / "experiments"]
+        return [self.work, self.logs, self.snapshot, self.out / "experiments", self.decisions]

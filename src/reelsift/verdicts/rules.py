@@ -66,6 +66,8 @@ def beyond_cap(clips: pd.DataFrame, best_by: list[str], cap: int) -> pd.Series:
 def _reject_beyond(clips: pd.DataFrame, column: str, side: str, limit: float | None, label: str) -> None:
     if limit is not None:
         beyond = clips[column] < limit if side == "below" else clips[column] > limit
+        if not beyond.any():
+            return
         values = clips.loc[beyond, column].round(2).astype("str")
         decide(clips, beyond, "rejected", f"{label}: {column} " + values + f" is {side} {limit:g}")
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 import pandas as pd
-import yaml
 
+from reelsift.config.load import as_yaml
 from reelsift.reports.pages.charts import has_cause
 from reelsift.reports.results import Results
 from reelsift.reports.thresholds import endorsed, over_cap, within
@@ -29,7 +29,7 @@ def content(results: Results, gallery: Gallery) -> dict[str, Any]:
         "stages": summary["stages"],
         "projection": summary.get("projection"),
         "provenance": provenance,
-        "configuration": yaml.safe_dump(provenance["configuration"], sort_keys=False, allow_unicode=True),
+        "configuration": as_yaml(provenance["configuration"]),
         "experiments": [] if results.experiment else list(results.settings.experiments),
     }
 

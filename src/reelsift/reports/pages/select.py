@@ -47,7 +47,8 @@ def _map(clips: pd.DataFrame, gallery: Gallery) -> dict[str, Any] | None:
     shown = np.unique(cells, axis=0, return_index=True)[1]
     cards = gallery.cards(clips.take(rows[order][shown]))
     return {
-        "points": (points.astype(float) * 100).round(1).tolist(),
+        "count": len(points),
+        "dots": "".join(f"M{x:.1f} {y:.1f}h0" for x, y in (points * 100).tolist()),
         "cards": zip(cells[shown].tolist(), cards, strict=True),
         "columns": MAP_COLUMNS,
         "rows": MAP_ROWS,

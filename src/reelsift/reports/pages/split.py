@@ -15,7 +15,8 @@ def content(results: Results, gallery: Gallery) -> dict[str, Any]:
     shots, clips = results.shots, results.clips
     videos = results.videos[results.videos["status"] == "ok"].head(MOST_VIDEOS)
     marks = videos["clips"] + videos["video_id"].map(shots["video_id"].value_counts()).fillna(0)
-    videos = videos[marks.cumsum() - marks < MOST_MARKS].sort_values("source")
+    most = MOST_MARKS // 5 if results.experiment else MOST_MARKS  # There may be many experiments.
+    videos = videos[marks.cumsum() - marks < most].sort_values("source")
     clips = clips.loc[clips["video_id"].isin(videos["video_id"]), ["video_id", "start_s", "end_s", "verdict", "reason"]]
     shots_of = _by_video(shots[shots["video_id"].isin(videos["video_id"])])
     clips_of = _by_video(clips.assign(reason=clips["reason"].str.slice(0, 70)))

@@ -1,0 +1,1 @@
+from tests.reports.fixtures import original_run, page, run  # noqa: F401

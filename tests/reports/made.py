@@ -1,0 +1,79 @@
+"""A small finished run with every verdict in it, for the tests of reports, human review and ablations."""
+
+import shutil
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from reelsift.config.load import merged
+from reelsift.human.decision import Decision
+from reelsift.human.log import LogWriter
+from reelsift.planning.progress import latest_run
+from reelsift.stages.compare import compare
+from reelsift.stages.report import report
+from reelsift.storage.tables import read_table, write_table
+from tests.support.chat_server import ChatServer
+from tests.support.runs import read, run_stages
+
+MARKUP = "</script></textarea><img src=x id=injected onerror=alert(1)>\"'&amp;"
+NAME = "=<img src=x id=injected onerror=alert(1)>.mp4"
+SHORT = {"split": {"detector": "fixed"}, "clips": {"min_seconds": 0.3, "target_seconds": 0.5, "max_seconds": 1}}
+
+
+def answer(number):
+    score = (95, 80, 72, 40, 88)[number % 5]
+    return {"accepted": score > 50, "confidence": 0.5 if number % 4 == 1 else 0.9, "score": score, "reason": MARKUP}
+
+
+@dataclass
+class Run:
+    videos: Path
+    out: Path
+    server: ChatServer
+
+    def config(self, **changes):
+        return merged({**SHORT, "review": self.server.settings(), "score": {"min_score": 60}}, changes)
+
+    def again(self, **changes):
+        """Returns the stages that had to run."""
+        return {job.stage for job in run_stages([self.videos], self.out, **self.config(**changes))}
+
+    def clips(self, experiment=None):
+        return read(self.out / "experiments" / experiment if experiment else self.out).set_index("clip_id")
+
+    def having(self, verdict):
+        return list(self.clips().query("verdict == @verdict").index)
+
+    def decide(self, clip_id, accepted=None, **more):
+        LogWriter(self.out / "decisions").append(Decision(clip_id, accepted, **more))
+
+    def publish(self):
+        plan = latest_run(self.out)[0]
+        report(plan, None, 1)
+        compare(plan, None, 1)
+
+    def add_texts(self, text):
+        table = read_table(self.out / "clips.parquet")
+        for name, value in {"title": text, "caption": text, "licence": text, "tags": [text]}.items():
+            table = table.select([c for c in table.column_names if c != name])
+            table = table.append_column(name, pa.array([value] * len(table)))
+        write_table(self.out / "clips.parquet", table)
+
+    def copied_to(self, out):
+        shutil.copytree(self.out, out)
+        return Run(self.videos, out, self.server)
+
+
+@contextmanager
+def finished_run(folder, demo):
+    (videos := folder / "videos").mkdir()
+    for name, source in {"bikes.mp4": "bikes", NAME: "carphone_pristine", "again.mp4": "carphone_pristine"}.items():
+        shutil.copy(demo[source], videos / name)
+    (videos / "empty.mp4").touch()
+    with ChatServer() as server:
+        server.script = answer
+        run = Run(videos, folder / "out", server)
+        run.again()
+        yield run
