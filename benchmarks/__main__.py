@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import catalog, content, dedup_scale, duplicates, embedding, export, orchestration, shots, speed
+from benchmarks import catalog, content, dedup_scale, duplicates, embedding, export, orchestration, reports, shots, speed
 from reelsift.cli.bundled import add_own_programs_to_path
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
@@ -27,6 +27,9 @@ BENCHMARKS = {
     "export": export.run,
     "planning": orchestration.planning,
     "runs": orchestration.real_runs,
+    "reports": reports.million_clips,  # Its markers are in docs/reports.md.
+    "sweep": reports.sweep,  # In docs/ablations.md, as are those of the next.
+    "intervals": reports.intervals,
 }
 
 

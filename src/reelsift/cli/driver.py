@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
+from reelsift.ablations.batch import run_batch
 from reelsift.cli.bundled import SCRIPTS, add_own_programs_to_path
 from reelsift.cli.heartbeat import start_heartbeat
 from reelsift.cli.leftovers import job_name_prefix, wait_for_leftovers
@@ -20,7 +21,7 @@ from reelsift.planning.resources import Request, downloads, local_threads, reque
 from reelsift.planning.start import start_run
 from reelsift.results.funnel import funnel
 from reelsift.stages.export import outcome
-from reelsift.storage.layout import TABLES, Job, Layout
+from reelsift.storage.layout import COMPARISON, PAGES, RESOLVED_CONFIG, TABLES, Job, Layout
 from reelsift.storage.lock import lock_results
 
 Wildcards = Any
@@ -62,6 +63,7 @@ class Driver:
             wait_for_leftovers(layout)
             plan, unwritten = make_plan(self.settings, on_cluster)
             self._frozen = start_run(plan, unwritten)
+            self._forget(run_batch(plan, self._frozen, workflow.cores if workflow._cores else 1))
             if any(pack.is_remote for pack in plan.packs):
                 start_heartbeat(workflow, layout)
             if hasattr(workflow.executor_settings, "jobname_prefix"):
@@ -76,7 +78,8 @@ class Driver:
         # Model jobs are named outright, or one that was reopened would not be missed.
         stages = (*MODEL_STAGES, *LATE_STAGES, "cut", "export")
         reopened = [self._path(job) for stage in stages for job in self.plan.jobs(stage)]
-        return [*self.reports, *self.all_tables, *reopened]
+        pages = [path for path, *_ in self.pages]
+        return [*self.resolved_configs, *self.comparison, *pages, *self.all_tables, *reopened]
 
     def output(self, stage: str, ending: str | None = None) -> str:
         return str(self._layout.output(Job(stage, "{settings}", "{video}"), ending))
@@ -93,8 +96,24 @@ class Driver:
         return [str(path.parent / f"{prefix}{path.name}") for path in (*(self._layout.out / t for t in TABLES), stamp)]
 
     @property
-    def reports(self) -> list[str]:
-        return [str(self._layout.results(name) / "report.html") for name in self.experiments]
+    def pages(self) -> list[tuple[str, str, str]]:
+        """Each with its category and its name in Snakemake's own report."""
+        folders = {name or "Results": self._layout.results(name) for name in self.experiments}
+        return [(str(folder / path), name, page) for name, folder in folders.items() for page, path in PAGES.items()]
+
+    @property
+    def resolved_configs(self) -> list[str]:
+        return [str(self._layout.results(name) / RESOLVED_CONFIG) for name in self.experiments]
+
+    @property
+    def comparison(self) -> list[str]:
+        return [str(self._layout.out / path) for path in COMPARISON]
+
+    def evaluations(self, _: Wildcards) -> list[str]:
+        return [self._path(job) for job in self.plan.jobs("evaluate")]
+
+    def evaluation_settings(self, _: Wildcards) -> str:
+        return str([settings.evaluation for settings in self.plan.variants.values()])
 
     @property
     def all_tables(self) -> list[str]:
@@ -166,6 +185,13 @@ class Driver:
                     funnel(self.plan.layout.results(name)), outcome(self.plan, name), sep="\n", end="", file=sys.stderr
                 )
 
+    def _forget(self, outputs: list[Path]) -> None:
+        """Snakemake's record of how it once made these would have it make them again."""
+        from snakemake.io import IOFile
+
+        for path in outputs:
+            self._workflow.persistence.cleanup_metadata(IOFile(self._layout.out / path.relative_to(self.settings.out)))
+
     def _request(self, job: Job, attempt: int) -> Request:
         output = self.plan.layout.output
         is_ready = job.stage == "fetch" or all(Path(self._path(need)).exists() for need in self.plan.needs(job))
@@ -178,7 +204,7 @@ class Driver:
     def _job(self, stage: str, wildcards: Wildcards) -> Job:
         if stage == "select":
             return self.plan.job(stage, Path(wildcards.experiment).name)
-        if stage == "report":
+        if stage in ("report", "compare"):
             return Job(stage, "pages", EVERYTHING)
         return Job(stage, wildcards.settings, wildcards.video)
 

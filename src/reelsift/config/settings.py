@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from reelsift.config.content import Balance, Caption, Content
 from reelsift.config.export import Export, Rate
+from reelsift.config.experiments import Evaluation
 from reelsift.config.section import AnyCase, Bound, Names, Section
 from reelsift.config.sources import Archive, Download, LicenceStatuses, Tables
 
@@ -195,10 +196,12 @@ class Settings(Section):
     caption: Caption = Caption()
     balance: Balance = Balance()
     export: Export = Export()
+    decisions: Names = Field([], description="Files of people's decisions, besides those in `decisions/`.")
+    evaluation: Evaluation = Evaluation()
     packs: Packs = Packs()
     cluster: Cluster = Cluster()
     experiments: Annotated[dict[str, dict[str, Any]], BeforeValidator(lambda value: value or {})] = Field(
-        {}, description="Name → overrides, nested like the configuration. Results go to `experiments/NAME/`."
+        {}, description="Name → overrides, and perhaps a `grid` of them. Results go to `experiments/NAME/`."
     )
 
     @model_validator(mode="after")

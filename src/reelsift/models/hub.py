@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -29,11 +30,13 @@ def model_folder(model: str, holds: str = "") -> Path:
 def _snapshot(model: str) -> Path:
     from huggingface_hub import snapshot_download
 
+    name, _, revision = model.partition("@")
+    snapshot = partial(snapshot_download, name, revision=revision or None)
     try:
         # Most repositories hold their weights twice, and the pickled copy is the one to do without.
         others = ["*.onnx*", "*.msgpack", "*.h5", "*.pt"]
-        folder = Path(snapshot_download(model, ignore_patterns=["*.bin", *others]))
-        return folder if any(folder.glob("*.safetensors")) else Path(snapshot_download(model, ignore_patterns=others))
+        folder = Path(snapshot(ignore_patterns=["*.bin", *others]))
+        return folder if any(folder.glob("*.safetensors")) else Path(snapshot(ignore_patterns=others))
     except Exception as error:  # The hub's client raises its own, its HTTP library's and the system's.
         raise ReelsiftError(
             f"cannot fetch {model} from Hugging Face ({' '.join(str(error).split())[:300]}); "

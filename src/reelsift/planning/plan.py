@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -12,6 +12,7 @@ from reelsift.config.settings import Settings
 from reelsift.content import registry
 from reelsift.content.measure import Measure
 from reelsift.export.jobs import job_keys
+from reelsift.human.decision import Decision
 from reelsift.planning import fingerprints
 from reelsift.storage.files import fingerprint, read_json, write_json
 from reelsift.storage.layout import Job, Layout
@@ -53,12 +54,16 @@ class Plan:
     packs: list[Pack]
     totals: Totals
     on_cluster: bool
+    decisions: dict[str, list[Decision]] = field(default_factory=dict)  # By video, oldest first.
 
     @classmethod
     def load(cls, path: Path) -> Self:
         content = read_json(path)
         packs = [Pack(**pack) for pack in content["packs"]]
-        return cls(Settings(**content["settings"]), packs, Totals(**content["totals"]), content["on_cluster"])
+        decisions = {video: [Decision(**row) for row in rows] for video, rows in content["decisions"].items()}
+        return cls(
+            Settings(**content["settings"]), packs, Totals(**content["totals"]), content["on_cluster"], decisions
+        )
 
     def freeze(self) -> Path:
         content = {**asdict(self), "settings": self.settings.model_dump()}
@@ -86,12 +91,14 @@ class Plan:
     def _keys(self) -> dict[str, dict[str, str]]:
         """Stage → experiment → fingerprint. Experiments with the same one share the stage's jobs."""
         roles = _roles(self.packs)
+        decided = [decision for _, own in sorted(self.decisions.items()) for decision in own]
+        judged = fingerprint([(d.clip_id, d.accepted, d.video_frames) for d in decided if d.accepted is not None])
         own: dict[str, Callable[[Settings], str]] = {
             "download": lambda _: fingerprints.LISTED,
             "ffprobe": lambda _: fingerprints.PROBE,
             "split": fingerprints.split,
             "score": fingerprints.score,
-            "dedup": lambda s: fingerprint(fingerprints.dedup(s), roles),
+            "dedup": lambda s: fingerprint(fingerprints.dedup(s), roles, judged),
         }
         keys = {stage: {name: key(s) for name, s in self.variants.items()} for stage, key in own.items()}
         published = fingerprints.VERSIONS["select"], asdict(self.totals)
@@ -152,6 +159,8 @@ class Plan:
             return [self.job("select", name) for name in names]
         if job.stage == "export":
             return self.jobs("cut", names)
+        if job.stage == "evaluate":  # And the export, where there is one.
+            return [self.job("select", names[0])]
         if job.stage in PACK_STAGES:
             before = PACK_STAGES[: PACK_STAGES.index(job.stage)]
             return [self.job(before[-1], names[0], job.video)] if before else []

@@ -7,6 +7,7 @@ from pathlib import Path
 from reelsift.addresses import shown
 from reelsift.config.load import variants
 from reelsift.config.settings import Settings
+from reelsift.human.collect import by_video, collect
 from reelsift.planning import fingerprints
 from reelsift.planning.catalog import PackFile, new_packs, read_catalog
 from reelsift.planning.plan import Pack, Plan, Totals
@@ -82,7 +83,8 @@ def make_plan(settings: Settings, on_cluster: bool) -> tuple[Plan, Unwritten]:
                     rows,
                 )
             )
-    return Plan(_without_secrets(settings), packs, _totals(listing, sources), on_cluster), unwritten
+    decisions = by_video(collect(layout, settings.decisions))
+    return Plan(_without_secrets(settings), packs, _totals(listing, sources), on_cluster, decisions), unwritten
 
 
 def _name_rows(listing: Listing, ids: list[str], unwritten: Unwritten) -> str:

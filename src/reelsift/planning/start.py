@@ -4,6 +4,7 @@ import shutil
 import time
 from pathlib import Path
 
+from reelsift.human.collect import rescue_originals
 from reelsift.planning.catalog import write_pack
 from reelsift.planning.plan import LATE_STAGES, MODEL_STAGES, Plan
 from reelsift.planning.prepare import Unwritten
@@ -18,6 +19,7 @@ from reelsift.storage.rows import write_rows
 def start_run(plan: Plan, unwritten: Unwritten) -> Path:
     """Returns the path of the frozen plan."""
     layout = plan.layout
+    rescue_originals(layout)
     for pack in unwritten.packs:
         write_pack(layout, pack)
     for name, rows in unwritten.rows.items():

@@ -14,7 +14,8 @@ from reelsift.storage.files import atomic
 CLIP_COLUMNS = ["clip_id", "episode_or_part", "start_time", "end_time", "duration", "source", "licence", "rule_score"]
 REVIEW_COLUMNS = ["review_score", "review_confidence"]
 WHERE_STATED = ["caption", "title", "season", "licence_status", "licence_url", "attribution"]
-MADE_HERE = ["episode_or_part", "start_time", "end_time", "duration"]
+TO_FILL_IN = ["decision", "new_caption"]
+MADE_HERE = ["episode_or_part", "start_time", "end_time", "duration", *TO_FILL_IN]
 FORMULA = r"^(\s*[=+\-@])"
 
 
@@ -28,7 +29,9 @@ def write_spreadsheets(folder: Path, videos: pd.DataFrame, clips: pd.DataFrame, 
             end_time=timecode(rows["end_s"]),
             duration=timecode(rows["duration_s"]),
         )
-        write_csv(folder / f"{name}.csv", rows[[*CLIP_COLUMNS, *REVIEW_COLUMNS, last, *WHERE_STATED, *extras]])
+        to_fill_in = TO_FILL_IN if verdict == "review" else []
+        columns = [*CLIP_COLUMNS, *REVIEW_COLUMNS, last, *to_fill_in, *WHERE_STATED, *extras]
+        write_csv(folder / f"{name}.csv", rows.assign(**dict.fromkeys(to_fill_in, ""))[columns])
 
     rows = videos[videos["reason"] != ""].rename(columns={"episode": "episode_or_part"})
     columns = ["video_id", "episode_or_part", "source", "licence", "status", "reason", "retry", "title", "attribution"]

@@ -41,7 +41,7 @@ class FrameVectors:
         self._plan, self._job, self._threads = plan, job, threads
         self._model = fingerprints.embedder(settings)
         self._folder = Path(folder)
-        self.identity = f"{settings.embed.model}@{self._folder.name}"
+        self.identity = f"{settings.embed.model.partition('@')[0]}@{self._folder.name}"
 
     @classmethod
     def of_job(cls, plan: Plan, job: Job, threads: int) -> Self:

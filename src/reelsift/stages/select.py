@@ -1,5 +1,6 @@
 """select: the final tables."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ from reelsift.planning.plan import Plan
 from reelsift.results.spreadsheets import write_spreadsheets
 from reelsift.results.summary import summarise
 from reelsift.stages import candidates
+from reelsift.stages.decided import DECIDED_COLUMNS, with_edited_captions
 from reelsift.stages.finishing import content_columns, final_clips
 from reelsift.stages.given import GIVEN_COLUMNS, with_given
 from reelsift.storage.files import write_json
@@ -22,7 +24,7 @@ from reelsift.verdicts.review import ANSWER_TYPES
 
 CLIP_COLUMNS = [
     "clip_id", "video_id", "source", *SPAN_COLUMNS, *VIDEO_COLUMNS, *COLUMNS, "rule_score", *ANSWER_TYPES,
-    "final_score", "verdict", "reason", "duplicate_of", "caption",
+    "final_score", "verdict", "reason", "duplicate_of", *DECIDED_COLUMNS,
 ]  # fmt: skip
 PRIVATE_VIDEO_COLUMNS = ["mtime_ns", "stream_index", "mirrored", "copy", "spans"]
 ORDER = ["source", "video_id", "start_frame"]
@@ -30,13 +32,17 @@ ORDER = ["source", "video_id", "start_frame"]
 
 def select(plan: Plan, job: Job, threads: int) -> None:
     experiment = plan.experiments_of(job)[0]
-    removed = read_table(plan.layout.output(plan.job("dedup", experiment))).to_pandas()
-    write_results(plan, experiment, removed, plan.layout.results(experiment))
+    paths = (plan.layout.output(plan.job("dedup", experiment), ending) for ending in (None, "machine"))
+    removed, by_machine = (read_table(path).to_pandas() for path in paths)
+    write_results(plan, experiment, removed, by_machine, plan.layout.results(experiment))
     write_json(plan.layout.stamp(experiment), {"settings": job.settings})
 
 
-def write_results(plan: Plan, experiment: str, removed: pd.DataFrame, folder: Path) -> None:
-    clips = final_clips(plan, experiment, removed).sort_values(ORDER, ignore_index=True)
+def write_results(plan: Plan, experiment: str, removed: pd.DataFrame, by_machine: pd.DataFrame, folder: Path) -> None:
+    clips = final_clips(plan, experiment, removed)
+    unaided = final_clips(replace(plan, decisions={}), experiment, by_machine) if plan.decisions else clips
+    clips = clips.assign(machine_verdict=unaided["verdict"], machine_reason=unaided["reason"])
+    clips = with_edited_captions(plan, experiment, clips).sort_values(ORDER, ignore_index=True)
     columns = [*CLIP_COLUMNS, *content_columns(plan.variants[experiment])]
     videos = _videos(plan, experiment, clips)
     shots = _shots(plan, experiment, videos)

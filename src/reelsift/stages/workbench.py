@@ -88,4 +88,4 @@ class Workbench(ExitStack):
         return {video.video_id: video for pack in packs for video in candidates.videos_of(self._plan, experiment, pack)}
 
     def _identity(self, weights: Weights) -> str:
-        return f"{weights.name}@{weights.sha256 or Path(self.path(weights)).name}"
+        return f"{weights.name.partition('@')[0]}@{weights.sha256 or Path(self.path(weights)).name}"

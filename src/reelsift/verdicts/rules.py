@@ -81,6 +81,8 @@ def _reject_beyond(clips: pd.DataFrame, column: str, side: str, limit: float | N
     if limit is not None:
         numbers = clips[column].astype("Int64") if clips[column].dtype == "boolean" else clips[column]
         beyond = (numbers < limit if side == "below" else numbers > limit).fillna(False).astype(bool)
+        if not beyond.any():
+            return
         values = numbers[beyond].round(3 if abs(limit) < 1 else 2).astype("str")
         decide(clips, beyond, "rejected", f"{label}: {column} " + values + f" is {side} {limit:g}")
 
