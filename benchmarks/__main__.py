@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import catalog, content, dedup_scale, duplicates, embedding, export, orchestration, reports, shots, speed
+from benchmarks import (
+    catalog,
+    content,
+    dedup_scale,
+    duplicates,
+    embedding,
+    export,
+    orchestration,
+    reports,
+    shots,
+    speed,
+)
 from reelsift.cli.bundled import add_own_programs_to_path
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"

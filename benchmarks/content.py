@@ -14,10 +14,10 @@ from benchmarks.content_examples import MOVES, SCENES, SENTENCES
 from reelsift.config.load import MAIN, merged, validate
 from reelsift.content.registry import measures_of
 from reelsift.content.speech import WORD
-from reelsift.planning.plan import Plan
-from reelsift.planning.progress import latest_run
-from reelsift.stages.measuring import steps
-from reelsift.stages.workbench import Workbench
+from reelsift.jobs.measuring import steps
+from reelsift.jobs.workbench import Workbench
+from reelsift.planning.plan import latest_run
+from reelsift.running.prepare import make_plan
 
 EVERY_CLIP = [
     *NO_MODELS, "dedup.enabled=false", "score.min_score=0",
@@ -36,11 +36,7 @@ def speed(footage: Path, work: Path) -> str:
     before = latest_run(work / "speed")[0]
     changes = {"measures": measures, "content": {"classifiers": BOTTLES, "vocabulary": examples.TAGS}}
     settings = validate(merged(before.settings.model_dump(), changes))
-    plan = Plan(settings, before.packs, before.totals, on_cluster=False)
-    # Nothing is rejected, so dedup's table holds for these settings too.
-    removed = plan.layout.output(plan.job("dedup", MAIN))
-    removed.parent.mkdir()
-    removed.write_bytes(before.layout.output(before.job("dedup", MAIN)).read_bytes())
+    plan = make_plan(settings, on_cluster=False)[0]
     cores, rates = len(os.sched_getaffinity(0)), {}
     for job in (job for stage in ("measure", "sound", "caption") for job in plan.jobs(stage)):
         with Workbench(plan, job, cores) as bench:
@@ -111,10 +107,10 @@ def _overlays(footage: Path, work: Path) -> list[list]:
 
 
 def _pictures(footage: Path, work: Path) -> list[list]:
+    from reelsift.jobs.candidates import measured_clips
+    from reelsift.jobs.vectors import FrameVectors
     from reelsift.models.embedder import Embedder
     from reelsift.models.hub import model_folder
-    from reelsift.stages.candidates import measured_clips
-    from reelsift.stages.embed import FrameVectors
 
     topics = {f"about_{name}": scene.caption for name, scene in SCENES.items()}
     content = json.dumps({"topics": topics, "classifiers": BOTTLES})

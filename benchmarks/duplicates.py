@@ -10,10 +10,10 @@ from benchmarks.common import encoded, reelsift_run, table
 from reelsift.config.load import MAIN
 from reelsift.dedup.groups import KEPT, find_duplicates
 from reelsift.dedup.table import make_matcher
+from reelsift.jobs import candidates
+from reelsift.jobs.vectors import as_array
 from reelsift.planning import fingerprints
-from reelsift.planning.progress import latest_run
-from reelsift.stages import candidates
-from reelsift.stages.embed import as_array
+from reelsift.planning.plan import latest_run
 from training.footage import CACHE, labelled_videos
 
 CAPTION = "drawtext=text='And then nobody said a word':fontcolor=white:borderw=2:fontsize=h/14:x=(w-tw)/2:y=h*0.88"

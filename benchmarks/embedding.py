@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchmarks.common import NO_MODELS, reelsift_run, table
 from reelsift.config.load import MAIN
+from reelsift.jobs.candidates import measured_clips
 from reelsift.models.hub import model_folder
-from reelsift.planning.progress import latest_run
-from reelsift.stages.candidates import measured_clips
+from reelsift.planning.plan import latest_run
 from reelsift.storage.scans import read_stills
 
 

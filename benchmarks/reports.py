@@ -16,12 +16,12 @@ from reelsift.ablations.metrics import NAMES, accuracy
 from reelsift.cli.bundled import SCRIPTS
 from reelsift.config.load import MAIN, validate, with_absolute_paths
 from reelsift.human.sample import draw_sample
+from reelsift.jobs.vectors import _as_column
+from reelsift.jobs.weights import fetch_job
 from reelsift.planning import fingerprints
-from reelsift.planning.plan import PACK_STAGES, Plan
-from reelsift.planning.prepare import make_plan
-from reelsift.planning.progress import latest_run
-from reelsift.planning.start import start_run
-from reelsift.stages.embed import _as_column
+from reelsift.planning.plan import PACK_STAGES, Plan, latest_run
+from reelsift.running.prepare import make_plan
+from reelsift.running.start import start_run
 from reelsift.storage.files import write_json
 from reelsift.storage.journal import JournalWriter
 from reelsift.storage.layout import COMPARISON, PAGES
@@ -76,7 +76,7 @@ def made_up_run(footage: Path, work: Path, clips: int, **config) -> Plan:
     for model, columns in journals.items():
         with JournalWriter(plan.layout.journal(model, pack.gpu_pack)) as journal:
             journal.append(rows["frames_key"].tolist(), 0, model=["made up"] * clips, **columns)
-    write_json(output(plan.fetch_job(plan.jobs("review")[0])), {"path": ""})
+    write_json(output(fetch_job(plan, plan.jobs("review")[0])), {"path": ""})
     return plan
 
 

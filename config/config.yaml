@@ -8,6 +8,12 @@ review:
   # `builtin` needs no server. `ollama` asks Qwen3-VL, and each job starts its own server: change just this line.
   backend: builtin
 
+caption:
+  enabled: true # By the reviewer's server, or else by a small model.
+
+export:
+  formats: [] # Timestamps only. For a trainer, such as [folder] with `preset: wan`.
+
 cluster: # For `snakemake --profile slurm`.
   account: null # null: your default account.
   cpu_partition: cpu

@@ -9,8 +9,8 @@ import yaml
 from sklearn import metrics
 
 from reelsift.config.load import read_yaml, validate, variants
+from reelsift.desk.desk import Desk
 from reelsift.errors import ReelsiftError
-from reelsift.human.desk import Desk
 from reelsift.stages.evaluate import read_metrics
 from tests.support.runs import REPOSITORY, assert_same_results, call, config_file, run_stages, written
 

@@ -7,8 +7,8 @@ import pytest
 
 from reelsift.config.load import MAIN
 from reelsift.errors import ReelsiftError
-from reelsift.planning.progress import latest_run
-from reelsift.stages.candidates import measured_clips
+from reelsift.jobs.candidates import measured_clips
+from reelsift.planning.plan import latest_run
 from reelsift.storage.scans import read_stills
 from tests.support.media import ffmpeg
 from tests.support.runs import call, config_file, read, run_stages, summary, unavailable

@@ -56,7 +56,7 @@ def test_units_are_converted():
 
 
 def test_a_bad_parameter_is_named():
-    with pytest.raises(ReelsiftError, match="video_aspect_ratio_filter.*wide"):
+    with pytest.raises(ReelsiftError, match=r"video_aspect_ratio_filter.*wide"):
         converted({"video_aspect_ratio_filter": {"min_ratio": "wide"}})
 
 

@@ -1,10 +1,10 @@
+import shutil
+
 import numpy as np
-import pandas as pd
 import pytest
 
-from reelsift.config.settings import Settings
 from reelsift.content.audio import RATE, from_opus, read_spans, to_opus
-from reelsift.content.subtitles import subtitles
+from reelsift.planning.plan import STAGES
 from reelsift.records import Video
 from reelsift.video.probe import probe
 from tests.support.media import ffmpeg
@@ -54,10 +54,15 @@ def test_a_broken_subtitle_file_is_named(tmp_path, demo, content, cause):
     assert clip.verdict == "review" and f"film.srt {cause}" in clip.reason
 
 
-def test_subtitles_are_fetched_from_a_videos_url(tmp_path, file_server):
+def test_remote_sources_are_fetched_again_for_their_sound_and_subtitles(tmp_path, demo, tiny, file_server):
     (tmp_path / "film.srt").write_text(SRT, encoding="utf-8")
-    clips = pd.DataFrame(
-        {"video_id": ["a", "b", "c"], "subtitle_urls": [f"{file_server}/film.srt", f"{file_server}/gone.srt", None]}
-    ).assign(key=list("abc"), source="https://example.org/film.mp4", start_s=4.0, end_s=8.0, duration_s=4.0)
-    found, gone, none = (said.answer for said in subtitles(Settings()).run(None, clips))
-    assert (found, none) == ({"subtitles": "Too late"}, {"subtitles": ""}) and "HTTP 404" in gone.reason
+    for name in "a", "b":
+        shutil.copy(demo["bigbuckbunny"], tmp_path / f"{name}.mp4")
+    rows = [f"{file_server}/{name}.mp4,{file_server}/{lines}.srt" for name, lines in (("a", "film"), ("b", "gone"))]
+    (table := tmp_path / "films.csv").write_text("\n".join(["url,subtitle_urls", *rows]))
+    run_stages([table], out := tmp_path / "out", stages=STAGES[:4], dedup={"enabled": False})
+    audio = {"audio_model": str(tiny["folder"] / "audio")}
+    run_stages([table], out, dedup={"enabled": False}, measures=["subtitles", "audio_tags"], content=audio)
+    clips = read(out)
+    assert [bool(lines) for lines in clips["subtitles"]] == [True, False]
+    assert clips["audio_tag"].tolist() == ["Music"] * 2 and not list(out.glob("work/downloads/*/*"))

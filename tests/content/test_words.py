@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 
-from reelsift.config.load import MAIN, merged
+from reelsift.config.load import merged
 from reelsift.errors import ReelsiftError
-from reelsift.planning.progress import latest_run
-from reelsift.planning.resources import request
-from reelsift.stages.candidates import measured_clips
-from reelsift.stages.caption import caption_rows
+from reelsift.human.decision import Decision
+from reelsift.human.log import LogWriter
+from reelsift.planning.plan import latest_run
+from reelsift.running.resources import request
 from tests.support.chat_server import CutShort, Failure
 from tests.support.runs import read, run_stages, summary
 
@@ -88,13 +88,20 @@ def test_the_summary_and_the_check_are_told_the_captions(tmp_path, demo, chat_se
     assert (clip["summary"], clip["caption_is_true"]) == ("text 5", False)
 
 
-def test_other_rows_are_captioned_through_the_same_journal(tmp_path, videos, chat_server, speaking):
-    run_stages([videos], tmp_path, **speaking, score={"min_score": 85})
-    plan = latest_run(tmp_path)[0]
-    rows = measured_clips(plan, MAIN, plan.packs)
-    assert caption_rows(plan, MAIN, plan.packs[0], rows, 1)["caption"].nunique() == len(chat_server.questions) == 5
-    bare = rows[["frames_key", "frames_file", "frames_offset", "still_sizes"]][:1]
-    assert caption_rows(plan, MAIN, plan.packs[0], bare, 1)["caption_short"].tolist() == ["text 5"]
+def test_a_persons_word_stands_over_late_bounds_and_the_machines_is_kept(tmp_path, videos, chat_server, speaking):
+    config = {**speaking, "balance": {"best_hours": 6 / 3600}}
+    run_stages([videos], tmp_path, **config)
+    before = read(tmp_path).set_index("clip_id")
+    kept, capped = (before.index[before["verdict"] == verdict][0] for verdict in ("selected", "rejected"))
+    log = LogWriter(tmp_path / "decisions")
+    log.append(Decision(kept, accepted=False))
+    log.append(Decision(capped, accepted=True, caption="In my words."))
+    run_stages([videos], tmp_path, **config)
+    after = read(tmp_path).set_index("clip_id")
+    assert after.loc[[kept, capped], "verdict"].tolist() == ["rejected", "selected"]
+    assert after["machine_verdict"].tolist() == before["verdict"].tolist()
+    assert after.loc[after["caption_is_edited"], "caption"].to_dict() == {capped: "In my words."}
+    assert len(chat_server.questions) == 5
 
 
 def test_a_gpu_is_asked_for_only_with_a_model_to_load(tmp_path, videos, speaking):

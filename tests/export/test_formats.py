@@ -54,7 +54,7 @@ def test_shards_keep_to_their_size_and_are_not_written_twice(tmp_path):
     ],
 )
 def test_data_juicer_tokens_match_their_files(tmp_path, mode, expected):
-    clip = {"caption": "a <__dj__video> b", "speech": "Hello you. Good night!", "frame_captions": ["first", "last"]}
+    clip = {"caption": "a <__dj__video> b", "speech": "Hello you. Good night!", "frame_captions": '["first", "last"]'}
     folder = lay_out(tmp_path, [clip, {}], formats="data-juicer", interleave=mode) / "data-juicer"
     row, bare = read_jsonl(folder / "dataset.jsonl")
     chunks = "".join(f"<__dj__image> {text} <|__dj__eoc|>" for _, text in expected)

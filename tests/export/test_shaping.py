@@ -8,7 +8,7 @@ import pytest
 from reelsift.config.load import validate, variants
 from reelsift.errors import ReelsiftError
 from reelsift.export.cutting.geometry import geometry_of
-from reelsift.export.lengths import fitted_spans, frames_in
+from reelsift.video.lengths import fitted_spans, frames_in
 from tests.export.numbered import beep_times, cut, numbered, numbers, pictures, times
 from tests.support.media import ffmpeg, scanned
 

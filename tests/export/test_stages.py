@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reelsift.config.load import MAIN
 from reelsift.errors import ReelsiftError
 from reelsift.export.formats import FORMATS
-from reelsift.planning.housekeeping import free_unused
-from reelsift.planning.progress import STAGES, latest_run
+from reelsift.jobs.cuts import shortened_clips
+from reelsift.planning.plan import STAGES, latest_run
+from reelsift.running.housekeeping import free_unused
 from reelsift.stages.cut import cut, videos_to_cut
-from reelsift.stages.export import export, shortened_clips
+from reelsift.stages.export import export
 from reelsift.storage.scans import read_stills
 from reelsift.video.pictures import decode_jpeg
 from tests.export.numbered import number_of, numbered, numbers, pictures
@@ -92,17 +92,40 @@ def test_lost_files_come_back_and_unused_ones_can_be_freed(source, tmp_path):
     assert set(stored(out).values()) == {path.stat().st_ino for path in out.glob("export/folder/*.mp4")}
 
 
-def test_a_shape_chosen_later_lists_the_short_clips_and_offers_stills_of_the_shortened(source, tmp_path):
-    run_stages([source], out := tmp_path / "out", **KEEP_ALL, export=SMALL | {"frames": 51})
+def test_a_shape_chosen_later_lists_the_short_clips_and_captions_the_shortened_again(source, tmp_path, chat_server):
+    chat_server.script = chat_server.fill_in
+    words = {"review": {**chat_server.settings(), "backend": "none"}, "caption": {"enabled": True, "backend": "openai"}}
+    run_stages([source], out := tmp_path / "out", **KEEP_ALL, **words, export=SMALL | {"frames": 51})
     assert pd.read_csv(out / "export/left_out.csv")["reason"].tolist() == [
         "too short: it has 50 frames, and 51 are needed"
     ]
     plan = latest_run(out)[0]
-    shortened = shortened_clips(plan, MAIN, plan.jobs("cut"))
+    shortened = shortened_clips(plan, plan.jobs("recaption")[0])
     shown = [[number_of(decode_jpeg(still)) for still in read_stills(clip)] for clip in shortened.itertuples()]
     assert shown == [list(range(0, 51, 10)), list(range(75, 126, 10))]
-    export(plan, plan.jobs("export")[0], 1, dict(zip(shortened["frames_key"], "ab", strict=True)))
-    assert manifest(out)["caption"].tolist() == ["a", "b"]
+    assert sorted(read(out)["caption"]) == ["text 0", "text 1", "text 2"]
+    assert sorted(manifest(out)["caption"]) == ["text 3", "text 4"]
+
+
+def test_only_remote_sources_with_a_clip_to_cut_are_fetched_again(tmp_path, demo, web):
+    for name in "bikes", "bigbuckbunny":
+        web.files[f"/{name}.mp4"] = demo[name].read_bytes()
+    urls, out, tall = [web.url + path for path in web.files], tmp_path / "out", {"bounds": {"height": {"min": 700}}}
+
+    def fetched(**config):
+        web.requests.clear()
+        run_stages(urls, out, **config)
+        assert not list(out.glob("work/downloads/*/*"))
+        return sorted(request.path for request in web.requests if request.method == "GET")
+
+    assert fetched(score=tall, export=SMALL) == ["/bigbuckbunny.mp4", "/bikes.mp4"]  # Kept between split and cut.
+    assert fetched(export=SMALL) == ["/bikes.mp4"]
+    assert len(manifest(out)) == 4 and fetched(export=SMALL | {"formats": ["webdataset"]}) == []
+
+    web.files["/bigbuckbunny.mp4"] = web.files["/bigbuckbunny.mp4"][:-1] + b"?"
+    fetched(export=SMALL | {"crf": 30})
+    [row] = pd.read_csv(out / "export/left_out.csv").itertuples()
+    assert (row.source, row.reason[:7], len(manifest(out))) == (urls[1], "changed", 3)
 
 
 def test_a_run_that_selects_nothing_exports_nothing(source, tmp_path):

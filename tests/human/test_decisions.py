@@ -13,8 +13,8 @@ from reelsift.human.collect import collect
 from reelsift.human.decision import Decision
 from reelsift.human.follow import apply_captions, apply_verdicts
 from reelsift.human.sample import draw_sample, weighted
-from reelsift.planning.housekeeping import free_unused
-from reelsift.planning.progress import latest_run
+from reelsift.planning.plan import latest_run
+from reelsift.running.housekeeping import free_unused
 from reelsift.storage.layout import Layout
 from tests.support.runs import read, run_stages
 

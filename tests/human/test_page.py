@@ -11,9 +11,9 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from reelsift.desk.desk import Desk
+from reelsift.desk.preview import preview
 from reelsift.human.collect import collect
-from reelsift.human.desk import Desk
-from reelsift.human.preview import preview
 from reelsift.records import Video
 from reelsift.storage.layout import Layout
 from reelsift.video.probe import probe

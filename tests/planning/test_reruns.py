@@ -6,12 +6,12 @@ import pytest
 from reelsift.config.load import validate, with_absolute_paths
 from reelsift.config.settings import Packs
 from reelsift.errors import ReelsiftError
-from reelsift.planning import housekeeping
 from reelsift.planning.catalog import new_packs
-from reelsift.planning.prepare import make_plan
-from reelsift.planning.progress import latest_run
-from reelsift.planning.resources import request
+from reelsift.planning.plan import latest_run
 from reelsift.records import Video
+from reelsift.running import housekeeping
+from reelsift.running.prepare import make_plan
+from reelsift.running.resources import request
 from reelsift.stages import split
 from tests.support.media import ffmpeg
 from tests.support.runs import assert_same_results, configuration, read, run_stages, summary

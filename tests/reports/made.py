@@ -10,7 +10,7 @@ import pyarrow as pa
 from reelsift.config.load import merged
 from reelsift.human.decision import Decision
 from reelsift.human.log import LogWriter
-from reelsift.planning.progress import latest_run
+from reelsift.planning.plan import latest_run
 from reelsift.stages.compare import compare
 from reelsift.stages.report import report
 from reelsift.storage.tables import read_table, write_table
@@ -56,7 +56,7 @@ class Run:
 
     def add_texts(self, text):
         table = read_table(self.out / "clips.parquet")
-        for name, value in {"title": text, "caption": text, "licence": text, "tags": [text]}.items():
+        for name, value in {"title": text, "caption": text, "licence": text, "tags": text}.items():
             table = table.select([c for c in table.column_names if c != name])
             table = table.append_column(name, pa.array([value] * len(table)))
         write_table(self.out / "clips.parquet", table)

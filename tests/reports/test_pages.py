@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from reelsift.config.load import merged, validate
-from reelsift.planning.housekeeping import snapshot
-from reelsift.planning.progress import latest_run
+from reelsift.planning.plan import latest_run
+from reelsift.running.housekeeping import snapshot
 from reelsift.storage.layout import COMPARISON, PAGES
 from reelsift.verdicts.review import ANSWER_TYPES, apply_review
 from reelsift.verdicts.rules import apply_rules

@@ -13,11 +13,11 @@ import pytest
 import yaml
 
 from reelsift.config.load import merged, validate, with_absolute_paths
-from reelsift.planning.plan import MODEL_STAGES
-from reelsift.planning.prepare import make_plan
-from reelsift.planning.progress import STAGES
-from reelsift.planning.start import start_run
+from reelsift.jobs.weights import fetch_job
+from reelsift.planning.plan import MODEL_STAGES, STAGES
 from reelsift.results.catalog import write_catalog
+from reelsift.running.prepare import make_plan
+from reelsift.running.start import start_run
 
 REPOSITORY = Path(__file__).parents[2]
 PROGRAMS = Path(sys.executable).parent
@@ -60,11 +60,12 @@ def run_stages(sources, out, stages=STAGES, **config):
     ran = []
     for stage in stages:
         for job in plan.jobs(stage):
-            done = plan.layout.stamp(plan.experiments_of(job)[0]) if stage == "select" else plan.layout.output(job)
-            if done.exists() and not set(plan.needs(job)) & set(ran):
+            if plan.mark_of(job).exists() and not set(plan.needs(job)) & set(ran):
                 continue
-            if stage in MODEL_STAGES and (fetch := plan.fetch_job(job)):
+            if stage in MODEL_STAGES and (fetch := fetch_job(plan, job)):
                 _stage("fetch")(plan, fetch, 1)
+            if refetch := plan.refetch_for(job):
+                _stage("refetch")(plan, refetch, 1)
             _stage(stage)(plan, job, 1)
             ran.append(job)
     return ran

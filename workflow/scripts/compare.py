@@ -1,4 +1,4 @@
-from reelsift.stages.entry import run_job
 from reelsift.stages.compare import compare
+from reelsift.stages.entry import run_job
 
 run_job("compare", compare)

@@ -1,4 +1,4 @@
-from reelsift.stages.entry import run_job
 from reelsift.stages.cut import cut
+from reelsift.stages.entry import run_job
 
 run_job("cut", cut)

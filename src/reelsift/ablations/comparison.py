@@ -12,12 +12,12 @@ from reelsift.ablations.suggest import LEAST_LABELS, suggestions
 from reelsift.ablations.table import HEADINGS, Row, metric_names, write_comparison_csv, write_comparison_latex
 from reelsift.config.experiments import flattened
 from reelsift.config.load import MAIN
+from reelsift.jobs.decided import current_decisions
 from reelsift.planning.plan import Plan
 from reelsift.reports.render import write_page
 from reelsift.reports.results import Results
 from reelsift.reports.thumbnails import Gallery, Thumbnails
 from reelsift.reports.write import frame
-from reelsift.stages.decided import current_decisions
 from reelsift.storage.files import read_json
 from reelsift.storage.layout import COMPARISON
 from reelsift.storage.tables import read_table

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from reelsift.config.load import as_yaml
+from reelsift.config.load import MAIN, as_yaml
 from reelsift.human.log import as_line
 from reelsift.planning.plan import Plan
 from reelsift.storage.files import FORMAT_VERSION, atomic, read_json
@@ -28,7 +28,8 @@ def write_resolved(plan: Plan) -> None:
             if model not in pins.values()
         ),
     ]
-    for name, settings in plan.variants.items():
+    # Each experiment of the configuration fits its clips to its own export.
+    for name, settings in (plan.variants | {MAIN: plan.settings}).items():
         config = _pinned(settings.model_dump(exclude={"out"}), pins)
         config["decisions"] = [str(decisions)] if plan.decisions else []
         with atomic(plan.layout.results(name) / RESOLVED_CONFIG) as draft:

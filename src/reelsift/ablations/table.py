@@ -8,8 +8,8 @@ import pandas as pd
 
 from reelsift.ablations.metrics import Estimate
 from reelsift.reports.render import number
-from reelsift.results.spreadsheets import write_csv
 from reelsift.storage.files import atomic
+from reelsift.storage.sheets import write_csv
 
 HEADINGS = {
     "precision": "Precision", "recall": "Recall", "f1": "F1", "miss_rate": "Miss rate",

@@ -18,7 +18,7 @@ from reelsift.content.registry import measures_of
 from reelsift.errors import ReelsiftError
 from reelsift.models.ollama import describe_model, models_dir, ollama_server
 from reelsift.network import is_loopback
-from reelsift.planning.prepare import make_plan
+from reelsift.running.prepare import make_plan
 from reelsift.sources.expand import all_sources
 
 CODECS = ["h264", "hevc", "vp8", "vp9", "libdav1d", "mpeg2video", "mpeg4"]

@@ -9,17 +9,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
-from reelsift.ablations.batch import run_batch
 from reelsift.cli.bundled import SCRIPTS, add_own_programs_to_path
 from reelsift.cli.heartbeat import start_heartbeat
 from reelsift.cli.leftovers import job_name_prefix, wait_for_leftovers
 from reelsift.config.load import MAIN, validate, variants, with_absolute_paths
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
-from reelsift.planning.plan import EVERYTHING, LATE_STAGES, MODEL_STAGES, Plan
-from reelsift.planning.prepare import make_plan
-from reelsift.planning.resources import Request, downloads, local_threads, request
-from reelsift.planning.start import start_run
+from reelsift.jobs.weights import fetch_job
+from reelsift.planning.plan import EVERYTHING, EXPORT_STAGES, LATE_STAGES, MODEL_STAGES, Plan
 from reelsift.results.funnel import funnel
+from reelsift.running.batch import run_batch
+from reelsift.running.prepare import make_plan
+from reelsift.running.resources import Request, downloads, local_threads, request
+from reelsift.running.start import start_run
 from reelsift.stages.export import outcome
 from reelsift.storage.layout import COMPARISON, PAGES, RESOLVED_CONFIG, TABLES, Job, Layout
 from reelsift.storage.lock import lock_results
@@ -76,7 +77,7 @@ class Driver:
 
     def targets(self, _: Wildcards) -> list[str]:
         # Model jobs are named outright, or one that was reopened would not be missed.
-        stages = (*MODEL_STAGES, *LATE_STAGES, "cut", "export")
+        stages = (*MODEL_STAGES, *LATE_STAGES, *EXPORT_STAGES)
         reopened = [self._path(job) for stage in stages for job in self.plan.jobs(stage)]
         pages = [path for path, *_ in self.pages]
         return [*self.resolved_configs, *self.comparison, *pages, *self.all_tables, *reopened]
@@ -128,7 +129,7 @@ class Driver:
         return paths
 
     def model(self, stage: str) -> Callable[[Wildcards], list[str]]:
-        return lambda wildcards: [self._path(job) for job in [self.plan.fetch_job(self._job(stage, wildcards))] if job]
+        return lambda wildcards: [self._path(job) for job in [fetch_job(self.plan, self._job(stage, wildcards))] if job]
 
     def command(self, stage: str) -> Callable[[Wildcards, int], str]:
         """Snakemake does not track a parameter that depends on `threads`, so a new plan or install reruns nothing."""
@@ -157,7 +158,7 @@ class Driver:
 
     def resources(self, stage: str) -> dict[str, Callable[[Wildcards, int], int | str | None]]:
         cluster = self.settings.cluster
-        is_transfer = stage in ("download", "fetch")
+        is_transfer = stage in ("download", "refetch", "fetch")
         cpu_partition = (is_transfer and cluster.transfer_partition) or cluster.cpu_partition
         fields: dict[str, Callable[[Request], int | str | None]] = {
             "mem_mb": lambda asked: asked.mem_mb,
@@ -194,7 +195,7 @@ class Driver:
 
     def _request(self, job: Job, attempt: int) -> Request:
         output = self.plan.layout.output
-        is_ready = job.stage == "fetch" or all(Path(self._path(need)).exists() for need in self.plan.needs(job))
+        is_ready = job.stage == "fetch" or all(self.plan.mark_of(need).exists() for need in self.plan.needs(job))
         # Snakemake asks about finished jobs too, and looking into their inputs would make planning slow.
         is_ready = is_ready and not output(job).exists() and not self._workflow.dryrun
         if (job, attempt, is_ready) not in self._requests:

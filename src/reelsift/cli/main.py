@@ -127,7 +127,7 @@ def review(
     port: Annotated[int, typer.Option(min=0, max=65535, help="Default: a free one.")] = 0,
 ) -> None:
     """Accept, reject and caption clips in a browser."""
-    from reelsift.human.server import serve
+    from reelsift.desk.server import serve
 
     serve(out, port, sample, redraw)
 
@@ -135,9 +135,9 @@ def review(
 @app.command()
 def snapshot(out: Results, cores: Annotated[int, typer.Option(min=1)] = 1) -> None:
     """Write the results so far to DIR/partial, without disturbing the run."""
-    from reelsift.planning import housekeeping
-    from reelsift.planning.progress import latest_run
+    from reelsift.planning.plan import latest_run
     from reelsift.results.funnel import funnel
+    from reelsift.running import housekeeping
 
     print(funnel(housekeeping.snapshot(latest_run(out)[0], cores)))
 
@@ -145,8 +145,8 @@ def snapshot(out: Results, cores: Annotated[int, typer.Option(min=1)] = 1) -> No
 @app.command()
 def clean(out: Results, dry_run: Annotated[bool, typer.Option("--dry-run", help="Only measure.")] = False) -> None:
     """Delete the intermediates that the latest run's settings do not use. Model answers stay."""
-    from reelsift.planning.housekeeping import free_unused
-    from reelsift.planning.progress import latest_run
+    from reelsift.planning.plan import latest_run
+    from reelsift.running.housekeeping import free_unused
 
     print(f"{'Would free' if dry_run else 'Freed'} {free_unused(latest_run(out)[0], dry_run) / 1e6:,.1f} MB")
 

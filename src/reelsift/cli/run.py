@@ -18,15 +18,16 @@ from reelsift.cli.bundled import SLURM_PROFILE, SNAKEFILE
 from reelsift.config.load import variants
 from reelsift.config.settings import Settings
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
-from reelsift.planning.progress import latest_run, progress
+from reelsift.planning.plan import latest_run
 from reelsift.results.funnel import funnel
+from reelsift.running.progress import progress
 from reelsift.stages.export import outcome
 from reelsift.storage.files import atomic, fingerprint
 from reelsift.storage.layout import Layout
 
 REFRESH_S = 0.5
 PR_SET_PDEATHSIG = 1
-FOR_THE_USER = (ERROR_PREFIX, "Waiting for the jobs", "Collecting from the Archive")
+FOR_THE_USER = (ERROR_PREFIX, "Waiting for the jobs", "Collecting from the Archive", "Fetching the models")
 
 
 def run_workflow(settings: Settings, cores: int | None, snakemake_args: list[str]) -> int:

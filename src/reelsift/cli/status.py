@@ -6,9 +6,9 @@ from pathlib import Path
 
 from reelsift.config.load import MAIN
 from reelsift.errors import ERROR_PREFIX
-from reelsift.planning.plan import Plan
-from reelsift.planning.progress import STAGES, latest_run, progress
-from reelsift.stages.candidates import videos_of
+from reelsift.jobs.candidates import videos_of
+from reelsift.planning.plan import STAGES, Plan, latest_run
+from reelsift.running.progress import progress
 from reelsift.storage.lock import is_locked
 
 

@@ -1,5 +1,6 @@
 """From YAML and overrides to validated settings."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +15,11 @@ from reelsift.config.settings import Settings
 from reelsift.errors import ReelsiftError
 
 MAIN = ""  # The name of the configuration itself, among its experiments.
-SHARED_BY_EXPERIMENTS = ("sources", "out", "sample", "packs", "cluster", "experiments", "decisions")
+SHARED_BY_EXPERIMENTS = (
+    "sources", "out", "sample", "licences", "archive", "tables", "download", "packs", "cluster", "experiments",
+    "decisions",
+)  # fmt: skip
+PATHS = ("review", "model"), ("review", "models_dir"), ("embed", "model"), ("evaluation", "folder"), ("tables", "media")
 MAY_HOLD_SECRETS = ("url", "api_key_env")
 
 
@@ -85,11 +90,11 @@ def with_absolute_paths(settings: Settings) -> Settings:
     """Jobs may run in another directory than the one in which the paths were typed."""
 
     def absolute(text: str) -> str:
-        is_scheme = re.match(r"[a-z][a-z0-9+]+:", text) and not Path(text).exists()
+        is_scheme = re.match(r"[A-Za-z][A-Za-z0-9+]+:", text) and not os.path.exists(text)  # noqa: PTH110
         return text if is_scheme else str(Path(text).expanduser().absolute())
 
     def fix(config: dict[str, Any]) -> dict[str, Any]:
-        for section, key in ("review", "model"), ("review", "models_dir"), ("embed", "model"), ("evaluation", "folder"):
+        for section, key in PATHS:
             value = config[section].get(key) if isinstance(config.get(section), dict) else None
             if isinstance(value, str) and (key != "model" or names_local_path(value)):
                 config[section][key] = str(Path(value).expanduser().absolute())

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from reelsift.config.content import Balance, Caption, Content
-from reelsift.config.export import Export, Rate
 from reelsift.config.experiments import Evaluation
+from reelsift.config.export import Export, Rate
 from reelsift.config.section import AnyCase, Bound, Names, Section
 from reelsift.config.sources import Archive, Download, LicenceStatuses, Tables
 

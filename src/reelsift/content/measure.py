@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -16,7 +15,7 @@ from reelsift.records import Video
 from reelsift.storage.files import fingerprint
 
 if TYPE_CHECKING:
-    from reelsift.stages.embed import FrameVectors
+    from reelsift.jobs.vectors import FrameVectors
 
 Stage = Literal["measure", "sound", "caption"]
 Loaded = TypeVar("Loaded")
@@ -49,8 +48,11 @@ class Workbench(Protocol):
     def videos(self, video_ids: Iterable[str]) -> list[Video]:
         """Their records. A remote one is not there to be opened."""
 
-    def at_hand(self, videos: list[Video]) -> AbstractContextManager[list[Video]]:
-        """The same records, with a `path` that can be opened until the block ends."""
+    def at_hand(self, videos: list[Video]) -> list[Video]:
+        """The same records, each with a `path` that can be opened, or failed with the cause."""
+
+    def subtitle_file(self, url: str) -> Path:
+        """Where it was downloaded to, if it could be."""
 
 
 @dataclass(frozen=True)

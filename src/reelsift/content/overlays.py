@@ -57,7 +57,7 @@ def find_overlays(stills: Iterable[Image]) -> list[Box]:
         edges = (agreeing >= max(LEAST_VIEWS, STEADY_SHARE * len(views))).astype(np.uint8)
         # The borders of black bars stay put too, but are long straight lines.
         lines = (cv2.blur(edges.astype(np.float32), line[::-1]) > 0.8).any(axis=1 - across, keepdims=True)
-        steady |= edges & ~cv2.dilate(lines.astype(np.uint8), np.ones((5, 5), np.uint8))
+        steady |= edges & (cv2.dilate(lines.astype(np.uint8), np.ones((5, 5), np.uint8)) == 0)
     reach = max(3, round(max(width, height) / 50)) | 1
     count, labels, places, _ = cv2.connectedComponentsWithStats(cv2.dilate(steady, np.ones((reach, reach), np.uint8)))
     edge_pixels = np.bincount(labels[steady > 0], minlength=count)

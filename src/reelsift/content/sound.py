@@ -71,11 +71,8 @@ def _take(bench: Workbench, by_video: Any, stall_seconds: int) -> Iterator[tuple
                 taken = _fault(error)
             Path(scratch, video.video_id).write_bytes(pickle.dumps(taken))
 
-        for batch in batched((video for video in videos if video.has_audio), VIDEOS_PER_WORKER * bench.threads):
-            with bench.at_hand(batch) as local:
-                died = {
-                    v.video_id: _fault(cause) for v, cause in run_isolated(work, local, bench.threads, stall_seconds)
-                }
+        for batch in batched(bench.at_hand([v for v in videos if v.has_audio]), VIDEOS_PER_WORKER * bench.threads):
+            died = {v.video_id: _fault(cause) for v, cause in run_isolated(work, batch, bench.threads, stall_seconds)}
             for part in (Path(scratch, video.video_id) for video in batch):
                 yield part.name, died.get(part.name) or pickle.loads(part.read_bytes())
                 part.unlink(missing_ok=True)

@@ -9,13 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from reelsift.addresses import shown
 from reelsift.config.settings import Settings
 from reelsift.content.measure import Measure, Workbench, text_column
 from reelsift.content.sound import span_of_file
-from reelsift.errors import ReelsiftError
-from reelsift.models.hub import download
 from reelsift.models.request import NoReply, Said, Unreadable
-from reelsift.network import PassingFault
 
 ENDINGS = (".srt", ".vtt", ".ass", ".ssa")
 Cue = tuple[float, float, str]
@@ -25,10 +23,18 @@ def subtitles(settings: Settings) -> Measure:
     return Measure("subtitles", "sound", 10, 0.01, {"subtitles": str}, _run, subject=span_of_file, is_kept=False)
 
 
+def first_url(clips: pd.DataFrame) -> pd.Series:
+    return text_column(clips, "subtitle_urls").str.extract(r"(\S+)", expand=False)
+
+
 def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[Said]:
     _files_in.cache_clear()
-    for _, own in clips.assign(urls=text_column(clips, "subtitle_urls").fillna("")).groupby("video_id"):
-        cues = _cues(Path(own["source"].iloc[0]), own["urls"].iloc[0].split())
+    for _, own in clips.assign(url=first_url(clips).fillna("")).groupby("video_id"):
+        source, url = Path(own["source"].iloc[0]), own["url"].iloc[0]
+        beside = _files_in(source.parent).get(source.stem, []) if source.is_absolute() else []
+        cues = (
+            _cues(beside[0], str(beside[0])) if beside else _cues(bench.subtitle_file(url), shown(url)) if url else []
+        )
         if not isinstance(cues, list):
             yield from (Said(key, cues) for key in own["key"])
             continue
@@ -40,22 +46,19 @@ def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[Said]:
             yield Said(clip.key, {"subtitles": "\n".join(dict.fromkeys(lines))})
 
 
-def _cues(source: Path, urls: list[str]) -> list[Cue] | Unreadable | NoReply:
+def _cues(path: Path, name: str) -> list[Cue] | Unreadable | NoReply:
     import pysubs2
 
-    beside = _files_in(source.parent).get(source.stem, []) if source.is_absolute() else []
-    if not (places := beside or urls):
-        return []
     try:
-        content = beside[0].read_bytes() if beside else download(urls[0])
+        content = path.read_bytes()
         text = content.decode(json.detect_encoding(content))  # UTF-8, or what a byte order mark says.
         events = sorted(pysubs2.SSAFile.from_string(text.replace("\r\n", "\n"))) if text.strip() else []
-    except (OSError, PassingFault) as error:
-        return NoReply(f"cannot read {places[0]}: {error}")
+    except OSError as error:
+        return NoReply(f"cannot read {name}: {error.strerror}")
     except UnicodeError:
-        return Unreadable(f"{places[0]} is not UTF-8; save it as such")
-    except (pysubs2.Pysubs2Error, ReelsiftError, ValueError) as error:
-        return Unreadable(f"{places[0]} holds no subtitles that can be read: {error}")
+        return Unreadable(f"{name} is not UTF-8; save it as such")
+    except (pysubs2.Pysubs2Error, ValueError) as error:
+        return Unreadable(f"{name} holds no subtitles that can be read: {error}")
     return [(e.start / 1000, e.end / 1000, " ".join(e.plaintext.split())) for e in events if e.is_text and e.plaintext]
 
 

@@ -16,7 +16,7 @@ from reelsift.export.ledger import Ledger
 from reelsift.export.samples import MANIFEST_COLUMNS
 from reelsift.export.store import Store
 from reelsift.records import Floats
-from reelsift.results.spreadsheets import write_csv
+from reelsift.storage.sheets import write_csv
 from reelsift.storage.tables import write_table
 
 CREDIT_COLUMNS = ["video_id", "source", "title", "attribution", "licence", "licence_url", "licence_status"]

@@ -11,8 +11,8 @@ from reelsift.export.splits import assign_splits
 
 MUCH_SHORTENED = 0.75  # A caption of the whole clip may no longer fit a file that shows less of it than this.
 TEXT_COLUMNS = [
-    "caption", "speech", "title", "licence", "licence_url", "licence_status", "attribution", "given_caption",
-    "given_layout", "given_rows", "given_span",
+    "caption", "speech", "frame_captions", "title", "licence", "licence_url", "licence_status", "attribution",
+    "given_caption", "given_layout", "given_rows", "given_span",
 ]  # fmt: skip
 CUT_COLUMNS = ["start_frame", "end_frame", "start_s", "end_s", "fps", "width", "height", "frames", "has_audio"]
 MANIFEST_COLUMNS = [
@@ -24,12 +24,12 @@ MANIFEST_COLUMNS = [
 def samples_of(
     candidates: pd.DataFrame, cuts: pd.DataFrame, splits: Splits, captions: Mapping[str, str]
 ) -> pd.DataFrame:
-    """`cuts` are the clips that have a file. `captions` replace those of the clips, by their files' `frames_key`."""
-    own = ["clip_id", "video_id", "source", *TEXT_COLUMNS, "frame_captions", "is_whole", "start_s", "end_s"]
+    """`cuts` are the clips that have a file. `captions` replace those of the clips, by `clip_id`."""
+    own = ["clip_id", "video_id", "source", *TEXT_COLUMNS, "is_whole", "start_s", "end_s"]
     clips = candidates.loc[candidates["verdict"] == "selected"].reindex(columns=own)
     samples = clips.rename(columns={"start_s": "clip_start_s", "end_s": "clip_end_s"}).merge(cuts, on="clip_id")
     samples = samples.astype(dict.fromkeys(TEXT_COLUMNS, "str")).fillna(dict.fromkeys(TEXT_COLUMNS, ""))
-    again = samples["frames_key"].map(captions).astype("str").where(samples["kept"] < MUCH_SHORTENED)
+    again = samples["clip_id"].map(captions).astype("str")
     caption = again.fillna(samples["caption"])
     return samples.assign(
         split=assign_splits(samples, candidates, splits),

@@ -7,11 +7,16 @@ from pathlib import Path
 from typing import Self
 
 from reelsift.config.export import Cutting
-from reelsift.export.jobs import cutting_key
 from reelsift.export.records import Cut, Order
 from reelsift.records import Video
 from reelsift.storage.files import fingerprint, read_json, write_json
 from reelsift.storage.layout import Layout
+
+CUT_VERSION = 1  # To be raised when a change in the code changes the clips' files.
+
+
+def cutting_key(cutting: Cutting) -> str:
+    return fingerprint(CUT_VERSION, cutting.cutting.model_dump())
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,9 @@ class Store:
         return cls(layout.work / "clips" / cutting_key(cutting))
 
     def name(self, video: Video, order: Order) -> str:
-        version = fingerprint(order.clip_id, video.size_bytes, video.mtime_ns, order.picture, order.overlays)
+        version = fingerprint(
+            order.clip_id, video.size_bytes, video.mtime_ns, video.checksum, order.picture, order.overlays
+        )
         return f"{video.video_id}/{order.start_frame}-{order.end_frame}-{version}"
 
     def get(self, video: Video, order: Order) -> Cut | None:

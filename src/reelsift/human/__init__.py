@@ -1,1 +1,1 @@
-"""People's decisions: how they are made, stored and applied."""
+"""People's decisions: how they are stored, and which clips they hold for."""

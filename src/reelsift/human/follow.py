@@ -28,7 +28,7 @@ def apply_verdicts(clips: pd.DataFrame, decisions: Decisions) -> pd.DataFrame:
 
 def apply_captions(clips: pd.DataFrame, decisions: Decisions) -> pd.DataFrame:
     edited = _follow(clips, decisions, lambda decision: decision.caption is not None, _caption)
-    return clips.assign(caption=edited.fillna(clips["caption"]) if "caption" in clips else edited)
+    return clips.assign(caption=edited.fillna(clips["caption"]), caption_is_edited=edited.notna())
 
 
 def _verdict(frames: int, overlaps: Overlaps) -> str | None:

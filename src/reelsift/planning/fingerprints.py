@@ -6,7 +6,9 @@ from reelsift.models.question import PROMPT
 from reelsift.storage.files import fingerprint
 
 # Raise a stage's number whenever a change in the code changes its results.
-VERSIONS = {"ffprobe": 1, "split": 2, "score": 2, "rules": 1, "builtin": 1, "embed": 1, "dedup": 1, "select": 1}
+VERSIONS = {
+    "ffprobe": 1, "split": 2, "score": 2, "rules": 1, "builtin": 1, "embed": 1, "dedup": 1, "select": 1, "export": 1
+}  # fmt: skip
 
 LISTED = "listed"  # No setting bears on the download stage.
 PROBE = fingerprint(VERSIONS["ffprobe"])
@@ -49,8 +51,3 @@ def dedup(settings: Settings) -> str:
     own = settings.dedup.model_dump(exclude={"reference"})
     vectors = settings.embed.enabled and embedder(settings)
     return fingerprint(review_gate(settings), VERSIONS["dedup"], own, vectors, settings.caps.selected)
-
-
-def late_gate(settings: Settings, *stages: str) -> str:
-    """What decides which clips these stages after dedup ask about, and what."""
-    return fingerprint(dedup(settings), journals_of(settings, *stages))

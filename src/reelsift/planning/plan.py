@@ -1,25 +1,27 @@
 """A run's frozen settings and packs, and the jobs that follow from them. Jobs read this and never the configuration."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from reelsift.config.load import variants
 from reelsift.config.settings import Settings
-from reelsift.content import registry
-from reelsift.content.measure import Measure
-from reelsift.export.jobs import job_keys
+from reelsift.errors import ReelsiftError
 from reelsift.human.decision import Decision
-from reelsift.planning import fingerprints
 from reelsift.storage.files import fingerprint, read_json, write_json
 from reelsift.storage.layout import Job, Layout
 
 PACK_STAGES = ("download", "ffprobe", "split", "score")
 MODEL_STAGES = ("measure", "review", "embed")
-LATE_STAGES = ("sound", "caption")  # After dedup: per CPU pack, and per GPU pack.
+LATE_STAGES = ("sound", "caption")
+EXPORT_STAGES = ("cut", "recaption", "export")
+STAGES = (*PACK_STAGES, *MODEL_STAGES, "dedup", *LATE_STAGES, "select", *EXPORT_STAGES)
+REREADING_STAGES = ("sound", "cut")  # They open the sources again, so remote ones are fetched again.
+PER_CPU_PACK = (*PACK_STAGES, *REREADING_STAGES, "refetch")
+PER_GPU_PACK = (*MODEL_STAGES, "caption", "recaption")
 EVERYTHING = "all"
 
 
@@ -54,15 +56,19 @@ class Plan:
     packs: list[Pack]
     totals: Totals
     on_cluster: bool
-    decisions: dict[str, list[Decision]] = field(default_factory=dict)  # By video, oldest first.
+    decisions: dict[str, list[Decision]]  # By video, oldest first.
+    keys: dict[str, dict[str, str]]  # Stage → experiment → fingerprint. Experiments with the same one share its jobs.
 
     @classmethod
     def load(cls, path: Path) -> Self:
         content = read_json(path)
-        packs = [Pack(**pack) for pack in content["packs"]]
-        decisions = {video: [Decision(**row) for row in rows] for video, rows in content["decisions"].items()}
         return cls(
-            Settings(**content["settings"]), packs, Totals(**content["totals"]), content["on_cluster"], decisions
+            Settings(**content["settings"]),
+            [Pack(**pack) for pack in content["packs"]],
+            Totals(**content["totals"]),
+            content["on_cluster"],
+            {video: [Decision(**row) for row in rows] for video, rows in content["decisions"].items()},
+            content["keys"],
         )
 
     def freeze(self) -> Path:
@@ -80,139 +86,100 @@ class Plan:
         return variants(self.settings)
 
     @cached_property
+    def unaided(self) -> Self:
+        """As if no person had decided anything."""
+        return replace(self, decisions={}) if self.decisions else self
+
+    @cached_property
     def gpu_packs(self) -> dict[str, list[Pack]]:
         """By a name that changes with the videos in use, since a model job answers for just those."""
         members = defaultdict(list)
         for pack in self.packs:
             members[pack.gpu_pack].append(pack)
-        return {f"{name}-{_roles(packs)}": packs for name, packs in members.items()}
-
-    @cached_property
-    def _keys(self) -> dict[str, dict[str, str]]:
-        """Stage → experiment → fingerprint. Experiments with the same one share the stage's jobs."""
-        roles = _roles(self.packs)
-        decided = [decision for _, own in sorted(self.decisions.items()) for decision in own]
-        judged = fingerprint([(d.clip_id, d.accepted, d.video_frames) for d in decided if d.accepted is not None])
-        own: dict[str, Callable[[Settings], str]] = {
-            "download": lambda _: fingerprints.LISTED,
-            "ffprobe": lambda _: fingerprints.PROBE,
-            "split": fingerprints.split,
-            "score": fingerprints.score,
-            "dedup": lambda s: fingerprint(fingerprints.dedup(s), roles, judged),
-        }
-        keys = {stage: {name: key(s) for name, s in self.variants.items()} for stage, key in own.items()}
-        published = fingerprints.VERSIONS["select"], asdict(self.totals)
-        keys["select"] = {
-            name: fingerprint(fingerprints.late_gate(s, *LATE_STAGES), roles, s.balance.model_dump(), name, published)
-            for name, s in self.variants.items()
-        }
-        gates: dict[str, Callable[[Settings], str]] = {
-            "measure": fingerprints.rule_gate,
-            "sound": lambda s: fingerprint(fingerprints.late_gate(s, "sound"), roles),
-            "caption": lambda s: fingerprint(fingerprints.late_gate(s, *LATE_STAGES), roles),
-        }
-        for stage, gate in gates.items():
-            users = {name: s for name, s in self.variants.items() if registry.measures_of(s, stage)}
-            keys[stage] = _model_keys(users, lambda _: "", gate)
-        reviewed = {name: s for name, s in self.variants.items() if s.review.backend != "none"}
-        embedded = {name: s for name, s in self.variants.items() if s.embed.enabled}
-        keys["review"] = _model_keys(reviewed, fingerprints.reviewer, fingerprints.rule_gate)
-        keys["embed"] = _model_keys(embedded, fingerprints.embedder, fingerprints.review_gate)
-        return keys | job_keys(self.variants, keys["select"])
+        return {f"{name}-{roles_of(packs)}": packs for name, packs in members.items()}
 
     def job(self, stage: str, experiment: str, video: str = EVERYTHING) -> Job:
         # Downloads are deleted once they are split, so each split setting fetches them under its own name.
         is_fetched = stage in ("download", "ffprobe") and self._packs_by_name[video].is_remote
-        return Job(stage, self._keys["split" if is_fetched else stage][experiment], video)
+        return Job(stage, self.keys["split" if is_fetched else stage][experiment], video)
 
-    def jobs(self, stage: str, experiments: Iterable[str] | None = None) -> list[Job]:
-        names = self._keys[stage] if experiments is None else [e for e in experiments if e in self._keys[stage]]
-        videos: Iterable[str] = [EVERYTHING]
-        if stage in (*PACK_STAGES, "sound", "cut"):
-            videos = [pack.name for pack in self.packs]
-        elif stage in (*MODEL_STAGES, "caption"):
-            videos = self.gpu_packs
-        return list(dict.fromkeys(self.job(stage, name, video) for name in names for video in videos))
+    def jobs(
+        self, stage: str, experiments: Iterable[str] | None = None, videos: Iterable[str] | None = None
+    ) -> list[Job]:
+        """Of all the experiments and packs, or of those given. An experiment that lacks the stage has none."""
+        names = self.keys[stage] if experiments is None else [e for e in experiments if e in self.keys[stage]]
+        every = self._packs_by_name if stage in PER_CPU_PACK else self.gpu_packs if stage in PER_GPU_PACK else None
+        packs = list(videos or every or [EVERYTHING])
+        return list(dict.fromkeys(self.job(stage, name, video) for name in names for video in packs))
 
     def experiments_of(self, job: Job) -> list[str]:
-        return [name for name in self._keys[job.stage] if self.job(job.stage, name, job.video) == job]
+        job = self.reader_of(job) if job.stage == "refetch" else job
+        return [name for name in self.keys[job.stage] if self.job(job.stage, name, job.video) == job]
 
     def settings_of(self, job: Job) -> Settings:
         return self.variants[self.experiments_of(job)[0]]
 
     def packs_of(self, job: Job) -> list[Pack]:
-        if job.stage in (*PACK_STAGES, "sound", "cut"):
+        if job.stage in PER_CPU_PACK:
             return [self._packs_by_name[job.video]]
-        return self.gpu_packs[job.video] if job.stage in (*MODEL_STAGES, "caption") else self.packs
-
-    def measures_of(self, job: Job) -> list[Measure]:
-        return [m for name in self.experiments_of(job) for m in registry.measures_of(self.variants[name], job.stage)]
+        return self.gpu_packs[job.video] if job.stage in PER_GPU_PACK else self.packs
 
     @cached_property
     def _packs_by_name(self) -> dict[str, Pack]:
         return {pack.name: pack for pack in self.packs}
 
+    def refetch_for(self, job: Job) -> Job | None:
+        is_needed = job.stage in REREADING_STAGES and self.packs_of(job)[0].is_remote
+        return replace(job, stage="refetch") if is_needed else None
+
+    def reader_of(self, refetch: Job) -> Job:
+        return replace(refetch, stage=next(s for s in REREADING_STAGES if refetch.settings in self.keys[s].values()))
+
     def needs(self, job: Job) -> list[Job]:
         """The jobs whose outputs this one reads, other than the fetching of models."""
+        if job.stage == "refetch":
+            return self._results_read_by(self.reader_of(job))
+        return [*self._results_read_by(job), *filter(None, [self.refetch_for(job)])]
+
+    def _results_read_by(self, job: Job) -> list[Job]:
         names = self.experiments_of(job)
-        if job.stage == "cut":
-            return [self.job("select", name) for name in names]
-        if job.stage == "export":
-            return self.jobs("cut", names)
-        if job.stage == "evaluate":  # And the export, where there is one.
-            return [self.job("select", names[0])]
         if job.stage in PACK_STAGES:
             before = PACK_STAGES[: PACK_STAGES.index(job.stage)]
             return [self.job(before[-1], names[0], job.video)] if before else []
-        needed = [self.job(stage, names[0], pack.name) for stage in ("split", "score") for pack in self.packs_of(job)]
-        if job.stage in MODEL_STAGES:
-            earlier = MODEL_STAGES[: MODEL_STAGES.index(job.stage)]
-            needed += [
-                self.job(stage, name, job.video) for stage in earlier for name in names if name in self._keys[stage]
-            ]
-        elif job.stage in LATE_STAGES:
-            needed += self.jobs("dedup", names)
-            if job.stage == "caption":
-                heard = [name for name in names if name in self._keys["sound"]]
-                needed += [self.job("sound", name, pack.name) for name in heard for pack in self.packs_of(job)]
-        else:
-            needed += [other for stage in MODEL_STAGES for other in self.jobs(stage, names)]
-        if job.stage == "select":
-            needed += [other for stage in ("dedup", *LATE_STAGES) for other in self.jobs(stage, names)]
-        return list(dict.fromkeys(needed))
+        stages = {
+            "measure": ["split", "score"],
+            "review": ["split", "score", "measure"],
+            "embed": ["split", "score", "measure", "review"],
+            "dedup": ["split", "score", *MODEL_STAGES],
+            "sound": ["split", "score", "dedup"],
+            "caption": ["split", "score", "dedup", "sound"],
+            "select": ["split", "score", *MODEL_STAGES, "dedup", *LATE_STAGES],
+            "cut": ["select"],
+            "recaption": ["cut"],
+            "export": ["cut", "recaption"],
+            "evaluate": ["select", "export"],
+        }[job.stage]
+        cpu_packs = [pack.name for pack in self.packs_of(job)]
+        gpu_packs = [job.video] if job.stage in PER_GPU_PACK else list(self.gpu_packs)
+        videos = (cpu_packs if s in PER_CPU_PACK else gpu_packs if s in PER_GPU_PACK else None for s in stages)
+        return [need for stage, own in zip(stages, videos, strict=True) for need in self.jobs(stage, names, own)]
 
-    def fetch_job(self, job: Job) -> Job | None:
-        """The job that fetches a model job's model; none where a server elsewhere has it."""
-        if job.stage in registry.STAGES:
-            to_fetch = {need for measure in self.measures_of(job) for need in measure.to_fetch}
-            return Job("fetch", fingerprint(sorted(to_fetch)), job.stage) if to_fetch else None
-        settings = self.settings_of(job)
-        review = settings.review
-        if job.stage == "embed" or review.backend == "builtin":
-            return Job("fetch", fingerprint(settings.embed.model), "embed")
-        if review.starts_server:
-            wanted = review.model_dump(include={"backend", "model", "models_dir"}), review.fetches_from_hub
-            return Job("fetch", fingerprint(wanted), "review")
-        return None
-
-    def settings_for_fetch(self, fetch: Job) -> Settings:
-        users = (self.job(stage, name) for stage in MODEL_STAGES for name in self._keys[stage])
-        return next(self.settings_of(user) for user in users if self.fetch_job(user) == fetch)
+    def mark_of(self, job: Job) -> Path:
+        """The file that says that the job is done."""
+        return self.layout.stamp(self.experiments_of(job)[0]) if job.stage == "select" else self.layout.output(job)
 
     def moved_to(self, out: Path) -> Self:
         return replace(self, settings=self.settings.model_copy(update={"out": str(out)}))
 
 
-def _roles(packs: list[Pack]) -> str:
+def latest_run(out: Path) -> tuple[Plan, float]:
+    """Its plan, and when it started."""
+    layout = Layout(out.resolve())
+    if not layout.latest_run.exists():
+        raise ReelsiftError(f"no run has been started in {out}")
+    latest = read_json(layout.latest_run)
+    return Plan.load(layout.plans / latest["plan"]).moved_to(layout.out), latest["started"]
+
+
+def roles_of(packs: list[Pack]) -> str:
     return fingerprint([(pack.name, pack.retired, pack.reference, pack.rows) for pack in packs])
-
-
-def _model_keys(
-    users: dict[str, Settings], model: Callable[[Settings], str], gate: Callable[[Settings], str]
-) -> dict[str, str]:
-    """One job serves all the experiments that ask one model about the same clips, whatever their thresholds."""
-    group = {name: (fingerprints.score(settings), model(settings)) for name, settings in users.items()}
-    gates = defaultdict(set)
-    for name, settings in users.items():
-        gates[group[name]].add(gate(settings))
-    return {name: fingerprint(group[name], sorted(gates[group[name]])) for name in users}

@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from reelsift.jobs import candidates
+from reelsift.jobs.vectors import Vectors, as_array
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Pack, Plan
-from reelsift.stages import candidates
-from reelsift.stages.embed import Vectors, as_array
 from reelsift.storage.scans import read_pictures
 from reelsift.storage.tables import read_table
 

@@ -73,7 +73,7 @@ def describe(clips: pd.DataFrame, most_characters: int | None = None) -> list[Ca
             {name: row[name][:most_characters] if isinstance(row.get(name), str) else "" for name in TEXTS}
             | {name: None if pd.isna(row[name]) else row[name] for name in NUMBERS}
             | {"clip_id": row["clip_id"], "name": file_name(row["source"])}
-            | {"tags": [str(tag)[:40] for tag in tags[:8]] if isinstance(tags, list | np.ndarray) else []}
+            | {"tags": [tag[:40] for tag in tags.split(", ")[:8]] if isinstance(tags, str) else []}
         )
     return cards
 

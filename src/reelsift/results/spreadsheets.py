@@ -1,22 +1,16 @@
 """The CSV files, made to be opened in a spreadsheet."""
 
-import codecs
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
-from reelsift.storage.files import atomic
+from reelsift.storage.sheets import write_csv
 
 CLIP_COLUMNS = ["clip_id", "episode_or_part", "start_time", "end_time", "duration", "source", "licence", "rule_score"]
 REVIEW_COLUMNS = ["review_score", "review_confidence"]
 WHERE_STATED = ["caption", "title", "season", "licence_status", "licence_url", "attribution"]
 TO_FILL_IN = ["decision", "new_caption"]
 MADE_HERE = ["episode_or_part", "start_time", "end_time", "duration", *TO_FILL_IN]
-FORMULA = r"^(\s*[=+\-@])"
 
 
 def write_spreadsheets(folder: Path, videos: pd.DataFrame, clips: pd.DataFrame, extras: list[str]) -> None:
@@ -46,25 +40,3 @@ def timecode(seconds: pd.Series) -> pd.Series:
 
 def _padded(numbers: pd.Series, width: int) -> pd.Series:
     return numbers.astype("str").str.pad(width, fillchar="0")
-
-
-def write_csv(path: Path, table: pd.DataFrame) -> None:
-    with atomic(path) as draft:
-        append_csv(draft, table)
-
-
-def append_csv(path: Path, table: pd.DataFrame) -> None:
-    # File names, users' columns and models' words must not be run as formulas.
-    rows = pa.Table.from_pandas(table, preserve_index=False)
-    rows = pa.table(
-        [_as_text_only(column) for column in rows.columns], _as_text_only(pa.array(rows.column_names)).to_pylist()
-    )
-    with path.open("ab") as file:
-        is_new = not file.tell()
-        file.write(codecs.BOM_UTF8 if is_new else b"")
-        pa.csv.write_csv(rows, file, pa.csv.WriteOptions(include_header=is_new, eol="\r\n"))
-
-
-def _as_text_only(column: Any) -> Any:
-    is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
-    return pc.replace_substring_regex(column, FORMULA, r"'\1") if is_text else column

@@ -9,9 +9,10 @@ import pandas as pd
 
 from reelsift.planning.catalog import estimated_seconds
 from reelsift.planning.plan import LATE_STAGES, MODEL_STAGES, PACK_STAGES, Plan
+from reelsift.results.usage import add_model_use
 from reelsift.sources.tables.media import MISSING
-from reelsift.stages.usage import add_model_use
 from reelsift.storage.files import read_json
+from reelsift.verdicts.rules import causes
 
 LIBRARIES = [
     "reelsift",
@@ -51,14 +52,6 @@ def summarise(plan: Plan, experiment: str, videos: pd.DataFrame, shots: int, cli
     if plan.settings.sample:
         summary["projection"] = _projection(plan, experiment, summary)
     return summary
-
-
-def causes(reasons: pd.Series) -> dict[str, int]:
-    """Counted by what stands before the colon."""
-    return {
-        str(cause): int(count)
-        for cause, count in reasons.str.replace(r"(?s):.*", "", regex=True).value_counts().items()
-    }
 
 
 def _cost(plan: Plan, experiment: str, stage: str) -> dict[str, float]:

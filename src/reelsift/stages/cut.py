@@ -18,10 +18,11 @@ from reelsift.export.records import Cut, Order
 from reelsift.export.samples import MUCH_SHORTENED
 from reelsift.export.stills import add_stills
 from reelsift.export.store import Store
+from reelsift.jobs import candidates
+from reelsift.jobs.downloads import at_hand, release
 from reelsift.measures.framing import BOX_COLUMNS
 from reelsift.planning.plan import Plan
 from reelsift.records import Video
-from reelsift.stages import candidates
 from reelsift.storage.files import read_json, write_json
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import arrow_type
@@ -55,6 +56,7 @@ def cut(plan: Plan, job: Job, threads: int) -> None:
         rows.append({"experiment": item.experiment, **asdict(record)})
     write_table(plan.layout.output(job), table_of(rows, SCHEMA))
     shutil.rmtree(scratch)
+    release(plan, job)
 
 
 def videos_to_cut(plan: Plan, job: Job) -> list[Video]:
@@ -102,7 +104,7 @@ def _encode(plan: Plan, job: Job, missing: dict[Video, list[Order]], scratch: Pa
     cv2.setNumThreads(1)
     settings, store = plan.settings_of(job), _store(plan, job)
     pixels = {video: _pixels(video, orders) for video, orders in missing.items()}
-    total = sum(pixels.values())
+    total, local = sum(pixels.values()), dict(zip(missing, at_hand(plan, job, list(missing)), strict=True))
 
     def note(video: Video, fault: BadVideo) -> None:
         print(f"{video.video_id}: {fault}", flush=True)
@@ -111,7 +113,11 @@ def _encode(plan: Plan, job: Job, missing: dict[Video, list[Order]], scratch: Pa
     def work(video: Video) -> None:
         share = max(1, round(threads * pixels[video] / total))
         try:
-            for order, record, draft in cut_video(video, missing[video], settings.export.cutting, scratch, share):
+            if local[video].status != "ok":
+                raise BadVideo(local[video].reason)
+            for order, record, draft in cut_video(
+                local[video], missing[video], settings.export.cutting, scratch, share
+            ):
                 store.put(video, order, record, draft)
         except BadVideo as fault:  # It was readable once, so the next run tries again.
             note(video, fault)

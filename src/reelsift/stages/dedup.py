@@ -6,14 +6,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from reelsift.ablations.memory import remembering
 from reelsift.dedup.groups import KEPT, find_duplicates
+from reelsift.dedup.memory import remembering
 from reelsift.dedup.table import COLUMNS, make_matcher
-from reelsift.errors import ReelsiftError
-from reelsift.planning import fingerprints
+from reelsift.jobs import candidates
+from reelsift.jobs.vectors import vectors_of
 from reelsift.planning.plan import Plan
-from reelsift.stages import candidates
-from reelsift.stages.embed import Vectors, as_array
 from reelsift.storage.layout import Job
 from reelsift.storage.tables import write_table
 from reelsift.verdicts.rules import GOES_ON
@@ -31,7 +29,7 @@ def dedup(plan: Plan, job: Job, threads: int) -> None:
 def both_removals(plan: Plan, experiment: str, threads: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """With people's decisions, and without."""
     removed = removals(plan, experiment, threads)
-    return removed, removals(replace(plan, decisions={}), experiment, threads) if plan.decisions else removed
+    return removed, removals(plan.unaided, experiment, threads) if plan.decisions else removed
 
 
 def removals(plan: Plan, experiment: str, threads: int) -> pd.DataFrame:
@@ -92,23 +90,3 @@ def _ranked(plan: Plan, experiment: str) -> tuple[pd.DataFrame, int]:
         return clips.reset_index(drop=True), 0
     reference = candidates.measured_clips(plan, experiment, with_reference, reference=True).sort_values("clip_id")
     return pd.concat([reference[[*COLUMNS, "source"]], clips], ignore_index=True), len(reference)
-
-
-def vectors_of(plan: Plan, experiment: str, keys: pd.Series) -> Vectors:
-    """Exact copies share one journal row, and every one of them gets it."""
-    codes, distinct = pd.factorize(keys)
-    first_row = np.unique(codes, return_index=True)[1]
-    vectors: Vectors | None = None
-    is_filled = np.zeros(len(distinct), bool)
-    for packs in plan.gpu_packs.values():
-        for table in candidates.journalled(plan, fingerprints.embedder(plan.variants[experiment]), packs, ["vector"]):
-            stored, places = as_array(table["vector"]), distinct.get_indexer(table["frames_key"].to_pandas())
-            if vectors is None:
-                vectors = np.zeros((len(keys), stored.shape[1]), np.float16)
-            vectors[first_row[places[places >= 0]]] = stored[places >= 0]
-            is_filled[places[places >= 0]] = True
-    if vectors is None or not is_filled.all():
-        raise ReelsiftError("some embeddings are missing from work/journals; run again with --forcerun embed")
-    copies = np.flatnonzero(first_row[codes] != np.arange(len(keys)))
-    vectors[copies] = vectors[first_row[codes[copies]]]
-    return vectors

@@ -5,18 +5,18 @@ import stat
 from pathlib import Path
 
 from reelsift.errors import BadVideo
+from reelsift.jobs.downloads import bring
+from reelsift.jobs.handover import attempt, write_video_list
 from reelsift.planning.catalog import read_pack
 from reelsift.planning.plan import Plan
 from reelsift.records import Video
-from reelsift.stages.downloads import bring
-from reelsift.stages.handover import attempt, write_video_list
 from reelsift.storage.layout import Job
 
 
 def download(plan: Plan, job: Job, threads: int) -> None:
     pack = read_pack(plan.layout, job.video)
     if pack.is_remote:
-        write_video_list(plan.layout.output(job), bring(plan, job.video, job.video, pack.videos))
+        write_video_list(plan.layout.output(job), bring(plan, job, pack.videos))
     else:
         write_video_list(plan.layout.output(job), (attempt(_check_local_file, video) for video in pack.videos))
 

@@ -1,36 +1,35 @@
 """export: lays an experiment's clips out in the formats that were asked for."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from reelsift.errors import ReelsiftError
 from reelsift.export import publish
 from reelsift.export.ledger import is_whole, updating
-from reelsift.export.samples import MUCH_SHORTENED, samples_of, shareable
+from reelsift.export.samples import samples_of, shareable
 from reelsift.export.store import Store
+from reelsift.jobs import candidates
+from reelsift.jobs.cuts import cuts_of, new_captions
+from reelsift.jobs.vectors import vectors_of
 from reelsift.planning.plan import Plan
 from reelsift.records import Floats
-from reelsift.stages import candidates
 from reelsift.storage.files import read_json, write_json
 from reelsift.storage.layout import Job
 from reelsift.storage.tables import read_table
 
 
-def export(plan: Plan, job: Job, threads: int, captions: Mapping[str, str] | None = None) -> None:
-    """`captions` are for the clips of `shortened_clips`, by `frames_key`."""
+def export(plan: Plan, job: Job, threads: int) -> None:
     experiment = plan.experiments_of(job)[0]
     settings, results = plan.variants[experiment], plan.layout.results(experiment)
     clips = read_table(results / "clips.parquet").to_pandas()
-    cuts = _cuts(plan, experiment, plan.jobs("cut", [experiment]))
+    cuts = cuts_of(plan, experiment, plan.jobs("cut", [experiment]))
     left_out = cuts[cuts["left_out"] != ""].rename(columns={"left_out": "reason"})
     left_out = clips[["clip_id", "source"]].merge(left_out[["clip_id", "reason", "retry"]])
     if len(cuts) and cuts["retry"].all():
         raise ReelsiftError(f"no clip could be cut; {left_out['source'].iloc[0]} is {left_out['reason'].iloc[0]}")
-    samples = samples_of(clips, cuts[cuts["left_out"] == ""], settings.export.splits, captions or {})
+    samples = samples_of(clips, cuts[cuts["left_out"] == ""], settings.export.splits, new_captions(plan, experiment))
     store = Store.of(plan.layout, settings.export)
     _check_store(plan, experiment, samples, store)
 
@@ -42,7 +41,8 @@ def export(plan: Plan, job: Job, threads: int, captions: Mapping[str, str] | Non
         provenance = read_json(results / "summary.json")["provenance"]
         publish.write_descriptions(ledger, samples, left_out, settings, provenance)
     counts = {"exported": len(samples), "left_out": len(left_out), "to_retry": int(left_out["retry"].sum())}
-    write_json(plan.layout.output(job), counts | {"edited_files": len(ledger.edited)})
+    notes = {"edited_files": len(ledger.edited), "without_caption": int((samples["caption"] == "").sum())}
+    write_json(plan.layout.output(job), counts | notes)
 
 
 def outcome(plan: Plan, experiment: str) -> str:
@@ -51,18 +51,13 @@ def outcome(plan: Plan, experiment: str) -> str:
     if not outputs:
         return ""
     counts = read_json(outputs[0])
-    notes = {"left_out": "left out (see left_out.csv)", "edited_files": "files that you edited are kept as they are"}
+    notes = {
+        "left_out": "left out (see left_out.csv)",
+        "edited_files": "files that you edited are kept as they are",
+        "without_caption": "have no caption (see caption.enabled)",
+    }
     said = "".join(f"; {counts[key]:,} {note}" for key, note in notes.items() if counts[key])
     return f"{counts['exported']:,} clips exported to {_folder(plan, experiment)}{said}\n"
-
-
-def shortened_clips(plan: Plan, experiment: str, cut_jobs: list[Job]) -> pd.DataFrame:
-    """The clips whose files show so little of them that they need a caption of their own, with the files' stills."""
-    cuts = _cuts(plan, experiment, cut_jobs)
-    cuts = cuts[(cuts["left_out"] == "") & (cuts["kept"] < MUCH_SHORTENED)]
-    store = Store.of(plan.layout, plan.variants[experiment].export)
-    stills = cuts.assign(frames_file=[str(store.stills_file(file)) for file in cuts["file"]], frames_offset=0)
-    return stills[["clip_id", "start_s", "end_s", "frames_key", "frames_file", "frames_offset", "still_sizes"]]
 
 
 def reopen_exports(plan: Plan) -> None:
@@ -82,11 +77,6 @@ def _folder(plan: Plan, experiment: str) -> Path:
     return plan.layout.results(experiment) / "export"
 
 
-def _cuts(plan: Plan, experiment: str, jobs: list[Job]) -> pd.DataFrame:
-    table = pa.concat_tables(read_table(plan.layout.output(job)) for job in jobs)
-    return table.filter(pc.field("experiment") == experiment).drop_columns("experiment").to_pandas()
-
-
 def _check_store(plan: Plan, experiment: str, samples: pd.DataFrame, store: Store) -> None:
     for clip_id, file, size_bytes in samples[["clip_id", "file", "size_bytes"]].itertuples(index=False):
         if not store.is_intact(file, size_bytes):
@@ -96,7 +86,5 @@ def _check_store(plan: Plan, experiment: str, samples: pd.DataFrame, store: Stor
 
 
 def _vectors(plan: Plan, experiment: str, clip_ids: pd.Series) -> Floats:
-    from reelsift.stages.dedup import vectors_of
-
     keys = candidates.measured_clips(plan, experiment, plan.packs).set_index("clip_id")["frames_key"]
     return vectors_of(plan, experiment, clip_ids.map(keys))

@@ -3,8 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from reelsift.jobs.handover import attempt, read_video_list, write_video_list
 from reelsift.planning.plan import Plan
-from reelsift.stages.handover import attempt, read_video_list, write_video_list
 from reelsift.storage.layout import Job
 from reelsift.video.probe import probe
 

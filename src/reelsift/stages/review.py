@@ -6,13 +6,13 @@ from contextlib import ExitStack
 import pandas as pd
 
 from reelsift.errors import ReelsiftError
+from reelsift.jobs.asking import keep_answers, model_of, record_done, unanswered, wanted
+from reelsift.jobs.vectors import FrameVectors
+from reelsift.jobs.weights import fetched_path
 from reelsift.models import builtin
 from reelsift.models.question import PROMPT, Answer
 from reelsift.models.request import NoReply, Request, Said, Unreadable
 from reelsift.planning.plan import Plan
-from reelsift.stages.asking import keep_answers, model_of, record_done, unanswered, wanted
-from reelsift.stages.embed import FrameVectors
-from reelsift.stages.fetch import fetched_path
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import read_stills
 

@@ -1,20 +1,20 @@
 """select: the final tables."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reelsift.jobs import candidates
+from reelsift.jobs.decided import DECIDED_COLUMNS, with_edited_captions
+from reelsift.jobs.measuring import removed_by_dedup
 from reelsift.measures import COLUMNS
 from reelsift.planning.plan import Plan
+from reelsift.results.finishing import content_columns, final_clips
+from reelsift.results.given import GIVEN_COLUMNS, with_given
 from reelsift.results.spreadsheets import write_spreadsheets
 from reelsift.results.summary import summarise
-from reelsift.stages import candidates
-from reelsift.stages.decided import DECIDED_COLUMNS, with_edited_captions
-from reelsift.stages.finishing import content_columns, final_clips
-from reelsift.stages.given import GIVEN_COLUMNS, with_given
 from reelsift.storage.files import write_json
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import VIDEO_SCHEMA
@@ -32,18 +32,17 @@ ORDER = ["source", "video_id", "start_frame"]
 
 def select(plan: Plan, job: Job, threads: int) -> None:
     experiment = plan.experiments_of(job)[0]
-    paths = (plan.layout.output(plan.job("dedup", experiment), ending) for ending in (None, "machine"))
-    removed, by_machine = (read_table(path).to_pandas() for path in paths)
+    removed, by_machine = (removed_by_dedup(plan, experiment, is_unaided) for is_unaided in (False, True))
     write_results(plan, experiment, removed, by_machine, plan.layout.results(experiment))
     write_json(plan.layout.stamp(experiment), {"settings": job.settings})
 
 
 def write_results(plan: Plan, experiment: str, removed: pd.DataFrame, by_machine: pd.DataFrame, folder: Path) -> None:
     clips = final_clips(plan, experiment, removed)
-    unaided = final_clips(replace(plan, decisions={}), experiment, by_machine) if plan.decisions else clips
+    unaided = final_clips(plan.unaided, experiment, by_machine) if plan.decisions else clips
     clips = clips.assign(machine_verdict=unaided["verdict"], machine_reason=unaided["reason"])
     clips = with_edited_captions(plan, experiment, clips).sort_values(ORDER, ignore_index=True)
-    columns = [*CLIP_COLUMNS, *content_columns(plan.variants[experiment])]
+    columns = [*CLIP_COLUMNS, *content_columns(plan.variants[experiment]), "caption_is_edited"]
     videos = _videos(plan, experiment, clips)
     shots = _shots(plan, experiment, videos)
     videos, clips, extras = with_given(plan, videos, clips, columns)

@@ -9,15 +9,15 @@ import cv2
 import pyarrow.parquet as pq
 
 from reelsift.errors import BadVideo
+from reelsift.jobs.downloads import release
+from reelsift.jobs.handover import read_video_list
 from reelsift.planning.plan import Plan
 from reelsift.records import Video
-from reelsift.stages.downloads import release
-from reelsift.stages.handover import read_video_list
 from reelsift.storage.files import atomic, read_json, write_json
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import SCAN_SCHEMA
 from reelsift.storage.tables import printable, stamped, table_of
-from reelsift.verdicts.bounds import video_filter_reason
+from reelsift.verdicts.videos import video_filter_reason
 from reelsift.video.container import survey
 from reelsift.video.isolation import run_isolated
 from reelsift.video.scan import Scan, scan
@@ -46,7 +46,7 @@ def split(plan: Plan, job: Job, threads: int) -> None:
         _put_aside(parts, Scan(video.failed(cause), [], []))
     _gather(videos, parts, plan.layout.output(job), plan.layout.output(job, "frames"))
     shutil.rmtree(parts, ignore_errors=True)
-    release(plan, plan.packs_of(job)[0])
+    release(plan, job)
 
 
 def _scan_if_wanted(plan: Plan, job: Job, video: Video, pictures: IO[bytes], threads: int, scratch: Path) -> Scan:

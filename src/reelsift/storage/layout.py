@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from reelsift.storage.files import fingerprint
+
 TABLES = (
     "selected_clips.csv", "review_required.csv", "failed_videos.csv", "videos.parquet", "shots.parquet",
     "clips.parquet", "summary.json",
@@ -73,6 +75,9 @@ class Layout:
     def sources(self) -> Path:
         """Those that the user keeps."""
         return self.out / "sources"
+
+    def subtitles(self, url: str) -> Path:
+        return self.work / "subtitles" / fingerprint(url)
 
     @property
     def heartbeat(self) -> Path:

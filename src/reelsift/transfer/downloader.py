@@ -32,11 +32,9 @@ class _Host:
 
 
 class Downloader:
-    def __init__(
-        self, settings: Download, folder: Path, shelves: list[Path], room: Room, locations: dict[str, str]
-    ) -> None:
-        """`shelves` may hold copies that were kept, and `locations` has the addresses that hold secrets."""
-        self._settings, self._folder, self._shelves, self._room = settings, folder, shelves, room
+    def __init__(self, settings: Download, folder: Path, shelf: Path, room: Room, locations: dict[str, str]) -> None:
+        """`shelf` may hold copies that were kept, and `locations` has the addresses that hold secrets."""
+        self._settings, self._folder, self._shelf, self._room = settings, folder, shelf, room
         self._locations, self._web = locations, Web(settings.stall_seconds)
 
     def fetch(self, videos: list[Video]) -> list[Video]:
@@ -75,7 +73,7 @@ class Downloader:
             )
 
     def _at_hand(self, video: Video, name: str) -> Video | None:
-        for path in (folder / name for folder in (self._folder, *self._shelves)):
+        for path in self._folder / name, self._shelf / name:
             if path.exists() and video.size_bytes in (0, size := path.stat().st_size):
                 checksum = digest(path, video.checksum)
                 if checksum == video.checksum or not can_verify(video.checksum):

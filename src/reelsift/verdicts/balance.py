@@ -18,7 +18,9 @@ def apply_balance(clips: pd.DataFrame, balance: Balance) -> None:
         if column not in clips:
             hint = suggest(column, list(clips.columns))
             raise ReelsiftError(f"in the configuration: balance.caps: '{column}' is not a column; {hint}")
-    ranked = clips[clips["verdict"] == GOES_ON].sort_values([balance.best_by, "clip_id"], ascending=[False, True])
+    # What a person accepted comes first, since a missing value sorts last.
+    order = [*clips.filter(["human_verdict"]), balance.best_by, "clip_id"]
+    ranked = clips[clips["verdict"] == GOES_ON].sort_values(order, ascending=[c != balance.best_by for c in order])
     kinds = [pd.factorize(ranked[column], use_na_sentinel=False)[0].tolist() for column in balance.caps]
     taken: Counter[tuple[str, int]] = Counter()
     seconds_left, reasons = 3600 * (balance.best_hours or float("inf")), []

@@ -1,15 +1,14 @@
-"""Bounds that users set on videos and on the columns of clips."""
+"""Bounds that users set on the columns of clips."""
 
 from collections import Counter
 
-from reelsift.config.section import Bound, suggest
-from reelsift.config.settings import Settings, Videos
+from reelsift.config.section import suggest
+from reelsift.config.settings import Settings
 from reelsift.content.captions import CAMERA
 from reelsift.content.questions import asked
 from reelsift.content.registry import MEASURES, columns_of, known_names, measures_of
 from reelsift.errors import ReelsiftError
 from reelsift.measures import COLUMNS
-from reelsift.records import Video
 from reelsift.storage.journal import COSTS
 
 VIDEO_COLUMNS = ["width", "height", "fps"]
@@ -24,7 +23,8 @@ RESERVED_COLUMNS = {
     *NUMERIC_COLUMNS, *TEXT_COLUMNS, *COSTS, "clip_id", "video_id", "source", "verdict", "reason", "duplicate_of",
     "review_accepted", "review_reason", "caption", "given_caption", "cluster", "title", "licence", "licence_url",
     "licence_status", "attribution", "key", "context", "model", "unreadable", "source_stamp", "frames_key",
-    "frames_file", "frames_offset", "still_sizes", "traces_file", "trace_offset", "trace_steps",
+    "frames_file", "frames_offset", "still_sizes", "traces_file", "trace_offset", "trace_steps", "human_verdict",
+    "machine_verdict", "machine_reason", "caption_is_edited", "subtitle_urls", "given_span", "is_whole",
 }  # fmt: skip
 
 
@@ -65,15 +65,3 @@ def _check_kept_values(settings: Settings) -> None:
             raise ReelsiftError(
                 f"in the configuration: content.keep: {column} is never '{value}'; {suggest(value, known)}"
             )
-
-
-def video_filter_reason(video: Video, bounds: Videos) -> str:
-    """Empty if the video is within bounds. What is not known breaks none."""
-    bound: Bound
-    for name, bound in bounds:
-        value = getattr(video, name)
-        if value is not None and bound.min is not None and value < bound.min:
-            return f"{name} {value:g} is below videos.{name}.min ({bound.min:g})"
-        if value is not None and bound.max is not None and value > bound.max:
-            return f"{name} {value:g} is above videos.{name}.max ({bound.max:g})"
-    return ""

@@ -53,10 +53,20 @@ def rule_score(clips: pd.DataFrame, settings: Settings) -> pd.Series:
 
 
 def decide(clips: pd.DataFrame, which: pd.Series, verdict: str, reason: str | pd.Series) -> None:
-    """Gives the verdict to those of `which` that are still going on: the first reason stands."""
+    """Gives the verdict to those of `which` that still go on: the first reason stands, and so does a person's."""
     which = which & (clips["verdict"] == GOES_ON)
+    if "human_verdict" in clips:
+        which &= clips["human_verdict"].isna()
     clips["verdict"] = clips["verdict"].mask(which, verdict)
     clips["reason"] = clips["reason"].mask(which, reason)
+
+
+def causes(reasons: pd.Series) -> dict[str, int]:
+    """Counted by what stands before the colon."""
+    return {
+        str(cause): int(count)
+        for cause, count in reasons.str.replace(r"(?s):.*", "", regex=True).value_counts().items()
+    }
 
 
 def apply_bounds(clips: pd.DataFrame, settings: Settings, columns: Iterable[str]) -> None:

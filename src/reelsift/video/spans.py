@@ -9,10 +9,10 @@ import numpy as np
 
 from reelsift.config.settings import Clips
 from reelsift.errors import BadVideo
-from reelsift.export.lengths import fitted_spans
 from reelsift.records import Floats, Span, Video
 from reelsift.video.container import survey
 from reelsift.video.decode import Timeline, frames_between
+from reelsift.video.lengths import fitted_spans
 from reelsift.video.periods import ROUNDING_S, joined
 from reelsift.video.pictures import Pictures
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from reelsift.config.export import Cutting, exact_rate
 from reelsift.export.cutting.index import Index, Numbers
-from reelsift.export.lengths import ROUNDING, frames_in
 from reelsift.export.records import LeftOut, Order
 from reelsift.records import Floats, Span
-from reelsift.video.spans import ROUNDING_S
+from reelsift.video.lengths import ROUNDING, frames_in
+from reelsift.video.periods import ROUNDING_S
 
 FINE_TICK = Fraction(1, 90000)
 

@@ -1,9 +1,9 @@
 """Data-Juicer's JSONL: the n-th token of a kind in `text` stands for the n-th path of that kind."""
 
+import json
 import re
 
 import numpy as np
-from pandas.api.types import is_list_like
 
 from reelsift.export.formats.part import Part, Row, Sample
 from reelsift.export.samples import one_line
@@ -36,7 +36,7 @@ def _chunk(token: str, text: str) -> str:
 
 
 def _frame_captions(sample: Sample) -> list[tuple[int, str]]:
-    captions = list(sample.frame_captions) if is_list_like(sample.frame_captions) else []
+    captions = json.loads(sample.frame_captions or "[]")
     return _at_stills(sample, captions, np.linspace(0, 1, len(captions)).tolist())
 
 

@@ -26,7 +26,7 @@ def content(results: Results, gallery: Gallery) -> dict[str, Any]:
     if "licence" in clips:
         makeup["Licence"] = commonest(clips["licence"].fillna("").replace("", "not stated"))
     if "tags" in clips:
-        makeup["Tags"] = commonest(clips["tags"].explode())
+        makeup["Tags"] = commonest(clips["tags"].str.split(", ").explode())
     return {
         "lengths": histogram(clips["duration_s"]),
         "makeup": makeup,

@@ -3,15 +3,10 @@
 import time
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
-from reelsift.errors import ReelsiftError
 from reelsift.planning.catalog import estimated_seconds
-from reelsift.planning.plan import LATE_STAGES, MODEL_STAGES, PACK_STAGES, Plan
-from reelsift.storage.files import read_json
-from reelsift.storage.layout import Job, Layout
-
-STAGES = (*PACK_STAGES, *MODEL_STAGES, "dedup", *LATE_STAGES, "select", "cut", "export")
+from reelsift.planning.plan import STAGES, Plan
+from reelsift.storage.layout import Job
 
 
 @dataclass(frozen=True)
@@ -20,15 +15,6 @@ class StageProgress:
     videos_done: int
     videos: int
     seconds_left: float | None  # At the pace of this run so far; None until the stage has finished something.
-
-
-def latest_run(out: Path) -> tuple[Plan, float]:
-    """Its plan, and when it started."""
-    layout = Layout(out.resolve())
-    if not layout.latest_run.exists():
-        raise ReelsiftError(f"no run has been started in {out}")
-    latest = read_json(layout.latest_run)
-    return Plan.load(layout.plans / latest["plan"]).moved_to(layout.out), latest["started"]
 
 
 def progress(plan: Plan, started: float) -> list[StageProgress]:
@@ -52,7 +38,7 @@ def _stage_progress(plan: Plan, stage: str, started: float) -> StageProgress:
 
 def _finish_times(plan: Plan, job: Job, videos: int) -> list[float]:
     """One for each of the job's videos that is done."""
-    output = plan.layout.stamp(plan.experiments_of(job)[0]) if job.stage == "select" else plan.layout.output(job)
+    output = plan.mark_of(job)
     try:
         if output.exists():
             return [output.stat().st_mtime] * videos

@@ -7,19 +7,20 @@ import pyarrow as pa
 
 from reelsift.content.measure import Measure
 from reelsift.content.registry import measures_of
+from reelsift.jobs.decided import with_decisions
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Pack, Plan
 from reelsift.records import Video
 from reelsift.sources.given import Stored, given_captions
-from reelsift.stages.decided import with_decisions
 from reelsift.storage.journal import read_journals
 from reelsift.storage.rows import read_rows
 from reelsift.storage.scans import read_videos
 from reelsift.storage.tables import read_table
-from reelsift.verdicts.bounds import VIDEO_COLUMNS, video_filter_reason
+from reelsift.verdicts.bounds import VIDEO_COLUMNS
 from reelsift.verdicts.content import apply_measure
 from reelsift.verdicts.review import ANSWER_TYPES, apply_review
 from reelsift.verdicts.rules import apply_rules, cap_reviews
+from reelsift.verdicts.videos import video_filter_reason
 
 
 def videos_of(plan: Plan, experiment: str, pack: Pack) -> list[Video]:

@@ -7,13 +7,12 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from reelsift.content.registry import STAGES
 from reelsift.errors import ReelsiftError
+from reelsift.jobs import candidates
+from reelsift.jobs.measuring import MEASURING, steps
 from reelsift.models.request import NoReply, Said, Unreadable
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Plan
-from reelsift.stages import candidates
-from reelsift.stages.measuring import steps
 from reelsift.storage.files import write_json
 from reelsift.storage.journal import JournalWriter
 from reelsift.storage.layout import Job
@@ -46,7 +45,7 @@ def unanswered(plan: Plan, job: Job) -> pd.DataFrame:
 
 
 def has_nothing_to_ask(plan: Plan, job: Job) -> bool:
-    return not any(steps(plan, job, has_run=False)) if job.stage in STAGES else unanswered(plan, job).empty
+    return not any(steps(plan, job, has_run=False)) if job.stage in MEASURING else unanswered(plan, job).empty
 
 
 def keep_answers(

@@ -10,15 +10,17 @@ from reelsift.config.settings import Settings
 from reelsift.human.collect import by_video, collect
 from reelsift.planning import fingerprints
 from reelsift.planning.catalog import PackFile, new_packs, read_catalog
+from reelsift.planning.keys import job_keys
 from reelsift.planning.plan import Pack, Plan, Totals
-from reelsift.planning.sizes import size_guesser
 from reelsift.records import Video
+from reelsift.running.sizes import size_guesser
 from reelsift.sources.expand import all_sources, list_videos
 from reelsift.sources.listing import Listing
 from reelsift.storage.layout import Job, Layout
 from reelsift.storage.scans import read_videos
 from reelsift.transfer.refusals import is_allowed_now
-from reelsift.verdicts.bounds import check_columns, video_filter_reason
+from reelsift.verdicts.bounds import check_columns
+from reelsift.verdicts.videos import video_filter_reason
 
 PACKS_IN_BUDGET = 4  # So that downloads and splits overlap, and a pack may be larger than was guessed.
 
@@ -84,7 +86,9 @@ def make_plan(settings: Settings, on_cluster: bool) -> tuple[Plan, Unwritten]:
                 )
             )
     decisions = by_video(collect(layout, settings.decisions))
-    return Plan(_without_secrets(settings), packs, _totals(listing, sources), on_cluster, decisions), unwritten
+    totals = _totals(listing, sources)
+    keys = job_keys(settings, packs, totals, decisions)
+    return Plan(_without_secrets(settings), packs, totals, on_cluster, decisions, keys), unwritten
 
 
 def _name_rows(listing: Listing, ids: list[str], unwritten: Unwritten) -> str:

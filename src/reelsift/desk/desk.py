@@ -10,18 +10,19 @@ import numpy as np
 import pandas as pd
 
 from reelsift.config.load import MAIN
+from reelsift.desk.preview import preview
+from reelsift.desk.search import Search
 from reelsift.errors import ReelsiftError
 from reelsift.human.collect import collect
 from reelsift.human.decision import Decision
 from reelsift.human.log import LogWriter
-from reelsift.human.preview import preview
 from reelsift.human.sample import Sample, draw_sample, latest_sample, save_sample
-from reelsift.human.search import Search
-from reelsift.planning.progress import latest_run
+from reelsift.jobs.candidates import videos_of
+from reelsift.jobs.downloads import kept_copy
+from reelsift.planning.plan import latest_run
 from reelsift.reports.results import Results
 from reelsift.reports.stored import Stored
 from reelsift.reports.thumbnails import describe
-from reelsift.stages.candidates import videos_of
 
 # Not even the caption, which only selected clips have.
 SHOWN_BLIND = ("clip_id", "name", "title", "start_s", "end_s", "width", "height")
@@ -113,4 +114,11 @@ class Desk:
     def _preview(self, clip_id: str) -> bytes | None:
         clip, pack = self._row(clip_id).iloc[0], self.stored.pack_of(clip_id)
         videos = videos_of(self.results.plan, self.results.experiment, pack) if pack else []
-        return next((preview(v, clip.start_s, clip.end_s) for v in videos if v.video_id == clip.video_id), None)
+        return next(
+            (
+                preview(kept_copy(self.results.plan, v), clip.start_s, clip.end_s)
+                for v in videos
+                if v.video_id == clip.video_id
+            ),
+            None,
+        )

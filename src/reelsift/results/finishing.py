@@ -8,10 +8,10 @@ import pandas as pd
 from reelsift.config.settings import Settings
 from reelsift.content.measure import compared_caption
 from reelsift.content.registry import columns_of, measures_of
+from reelsift.jobs import candidates
+from reelsift.jobs.measuring import with_removals, with_sound_sources
+from reelsift.jobs.vectors import vectors_of
 from reelsift.planning.plan import LATE_STAGES, Plan
-from reelsift.stages import candidates
-from reelsift.stages.dedup import vectors_of
-from reelsift.stages.measuring import with_removals, with_source_stamps
 from reelsift.verdicts.balance import apply_balance
 from reelsift.verdicts.content import apply_measure
 from reelsift.verdicts.rules import GOES_ON
@@ -27,7 +27,7 @@ def final_clips(plan: Plan, experiment: str, removed: pd.DataFrame) -> pd.DataFr
     for packs in plan.gpu_packs.values():
         clips = with_removals(candidates.reviewed_clips(plan, experiment, packs), by_id)
         if measures_of(settings, "sound"):
-            clips = with_source_stamps(plan, experiment, packs, clips)
+            clips = with_sound_sources(plan, experiment, packs, clips)
         for measure in late:
             answers = candidates.answers_to(plan, packs, measure)
             clips = apply_measure(clips, measure, answers, settings, has_run[measure.stage])

@@ -7,7 +7,7 @@ from pathlib import Path
 from reelsift.config.load import MAIN
 from reelsift.errors import ReelsiftError
 from reelsift.export.store import free_unused_stores
-from reelsift.planning.plan import LATE_STAGES, MODEL_STAGES, PACK_STAGES, Plan
+from reelsift.planning.plan import MODEL_STAGES, STAGES, Plan
 from reelsift.reports.results import Results
 from reelsift.reports.thumbnails import Thumbnails
 from reelsift.reports.write import write_report
@@ -38,7 +38,7 @@ def snapshot(plan: Plan, threads: int) -> Path:
 
 def free_unused(plan: Plan, dry_run: bool) -> int:
     """Deletes the intermediates that the plan does not use, and returns their size. Model answers always stay."""
-    stages = (*PACK_STAGES, *MODEL_STAGES, "dedup", *LATE_STAGES, "cut", "export")
+    stages = [stage for stage in STAGES if stage != "select"]
     # A pilot leaves most packs out, and the full run will want them back: there only the settings count.
     by_settings_alone = plan.settings.sample is not None
     used = {(job.stage, job.settings, "" if by_settings_alone else job.video) for s in stages for job in plan.jobs(s)}

@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from reelsift.content.registry import STAGES, measures_of
+from reelsift.jobs import candidates
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Plan
-from reelsift.stages import candidates
 from reelsift.storage.journal import COSTS
 from reelsift.verdicts.content import key_column
 

@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from reelsift.jobs.weights import fetched_path
 from reelsift.records import Floats
 from reelsift.reports.results import Results
 from reelsift.reports.stored import Stored
-from reelsift.stages.fetch import fetched_path
 
 if TYPE_CHECKING:
     from reelsift.models.embedder import Embedder
 
 MOST_FOUND = 200
-TEXT_COLUMNS = ("clip_id", "caption", "title", "verdict", "reason", "review_reason")
+TEXT_COLUMNS = (
+    "clip_id", "source", "caption", "title", "verdict", "reason", "review_reason", "tags", "speech", "subtitles",
+    "ocr_text",
+)  # fmt: skip
 
 
 class Search:
@@ -27,9 +30,7 @@ class Search:
 
     def by_words(self, text: str) -> list[str]:
         """The clips whose texts hold every word."""
-        columns = [self._clips[name].astype("str") for name in (*TEXT_COLUMNS, "source") if name in self._clips]
-        if "tags" in self._clips:
-            columns.append(self._clips["tags"].explode().astype("str"))
+        columns = [self._clips[name].astype("str") for name in TEXT_COLUMNS if name in self._clips]
         found = pd.Series(True, self._clips.index)
         for word in text.split():
             found &= found.index.isin(

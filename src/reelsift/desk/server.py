@@ -11,8 +11,8 @@ from typing import Any
 from flask import Flask, Response, abort, request, send_file
 from werkzeug.serving import make_server
 
+from reelsift.desk.desk import Desk
 from reelsift.errors import ReelsiftError
-from reelsift.human.desk import Desk
 from reelsift.reports.render import templates
 from reelsift.reports.thumbnails import sprite
 

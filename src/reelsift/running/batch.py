@@ -46,7 +46,7 @@ def _outputs(plan: Plan, job: Job) -> list[Path]:
 
 def _written(plan: Plan, job: Job) -> int:
     """When; 0 if not yet."""
-    return path.stat().st_mtime_ns if (path := _outputs(plan, job)[0]).exists() else 0
+    return path.stat().st_mtime_ns if (path := plan.mark_of(job)).exists() else 0
 
 
 def _is_due(plan: Plan, job: Job) -> bool:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from importlib import metadata
 
 from reelsift.content import registry
+from reelsift.jobs.asking import unanswered
+from reelsift.jobs.handover import read_video_list
+from reelsift.jobs.measuring import MEASURING, Workload, workload
+from reelsift.jobs.weights import fetch_job, measures_in
 from reelsift.planning.plan import MODEL_STAGES, Plan
 from reelsift.records import Video
-from reelsift.stages.asking import unanswered
-from reelsift.stages.handover import read_video_list
-from reelsift.stages.measuring import Workload, workload
 from reelsift.storage.layout import Job
 from reelsift.storage.tables import count_rows
 
@@ -36,15 +37,15 @@ def request(plan: Plan, job: Job, attempt: int, has_inputs: bool) -> Request:
 
 
 def downloads(plan: Plan, job: Job) -> bool:
-    return job.stage == "download" and plan.packs_of(job)[0].is_remote
+    return job.stage in ("download", "refetch") and plan.packs_of(job)[0].is_remote
 
 
 def local_threads(plan: Plan, job: Job, cores: int) -> int:
     """On one machine a job with a model takes every core, so that only one model is in memory at a time."""
     if job.stage in registry.STAGES:
-        return cores if plan.fetch_job(job) or any(not m.server for m in plan.measures_of(job)) else 1
-    if job.stage in MODEL_STAGES:
-        return cores if plan.fetch_job(job) else 1
+        return cores if fetch_job(plan, job) or any(not m.server for m in measures_in(plan, job)) else 1
+    if job.stage in (*MODEL_STAGES, "recaption"):
+        return cores if fetch_job(plan, job) else 1
     if job.stage in ("ffprobe", "split", "cut"):
         return max(min(cores, plan.settings.cluster.cpu_threads), cores // len(plan.packs))
     return cores if job.stage in ("dedup", "evaluate") else 1
@@ -55,7 +56,7 @@ def _first_request(plan: Plan, job: Job, has_inputs: bool) -> Request:
     if job.stage == "fetch":
         return Request(mem_mb=2000, minutes=120)
     if downloads(plan, job):  # It may have to wait for room.
-        return Request(mem_mb=2000, minutes=cluster.max_minutes, downloads=True)
+        return Request(mem_mb=4000, minutes=cluster.max_minutes, downloads=True)
     if job.stage == "evaluate":
         own = plan.settings_of(job).evaluation
         return Request(own.threads, own.mem_mb, own.minutes, own.gpu)
@@ -80,8 +81,8 @@ def _first_request(plan: Plan, job: Job, has_inputs: bool) -> Request:
         size_mb = pictures.stat().st_size / 1e6 if pictures.exists() else 0
         return Request(mem_mb=1000 + int(size_mb / 4), minutes=10 + size_mb / 100)
     clips = sum(count_rows(plan.layout.output(n)) for n in plan.needs(job) if n.stage == "score") if has_inputs else 0
-    if job.stage in registry.STAGES:
-        guess = Workload(loads_model=plan.fetch_job(job) is not None, computes=True)
+    if job.stage in MEASURING:
+        guess = Workload(loads_model=fetch_job(plan, job) is not None, computes=True)
         return _measures_request(plan, clips, workload(plan, job) if has_inputs else guess)
     if job.stage in MODEL_STAGES:
         return _model_request(plan, job, clips, len(unanswered(plan, job)) if has_inputs else None)
@@ -117,7 +118,7 @@ def _model_request(plan: Plan, job: Job, clips: int, questions: int | None) -> R
         return Request(mem_mb=table_mb)
     kind = "embed" if job.stage == "embed" else plan.settings_of(job).review.backend
     minutes = 20 + (questions or 0) * SECONDS_PER_CLIP[kind] / 60
-    if plan.fetch_job(job) is None:
+    if fetch_job(plan, job) is None:
         return Request(mem_mb=table_mb, minutes=minutes)
     model_mb = 6000 if kind in ("embed", "builtin") else 24000
     return Request(plan.settings.cluster.gpu_threads, table_mb + model_mb, minutes, gpu=True)

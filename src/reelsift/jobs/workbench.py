@@ -2,21 +2,22 @@
 
 import gc
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from reelsift.content.measure import Loaded, Weights
 from reelsift.errors import ReelsiftError
+from reelsift.jobs import candidates
+from reelsift.jobs.asking import keep_answers, record_done
+from reelsift.jobs.downloads import at_hand
+from reelsift.jobs.measuring import Step, steps
+from reelsift.jobs.vectors import FrameVectors
+from reelsift.jobs.weights import server_path, weights_path
 from reelsift.models.request import Speaker
 from reelsift.planning.plan import Plan
 from reelsift.records import Video
-from reelsift.stages import candidates
-from reelsift.stages.asking import keep_answers, record_done
-from reelsift.stages.embed import FrameVectors
-from reelsift.stages.fetch import server_path, weights_path
-from reelsift.stages.measuring import Step, steps
 from reelsift.storage.layout import Job
 
 
@@ -79,8 +80,11 @@ class Workbench(ExitStack):
     def videos(self, video_ids: Iterable[str]) -> list[Video]:
         return [self._videos[video_id] for video_id in video_ids]
 
-    def at_hand(self, videos: list[Video]) -> AbstractContextManager[list[Video]]:
-        return nullcontext(videos)
+    def at_hand(self, videos: list[Video]) -> list[Video]:
+        return at_hand(self._plan, self._job, videos)
+
+    def subtitle_file(self, url: str) -> Path:
+        return self._plan.layout.subtitles(url)
 
     @cached_property
     def _videos(self) -> dict[str, Video]:

@@ -1,0 +1,1 @@
+"""The page of `reelsift review`, and its server."""
