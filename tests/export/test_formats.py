@@ -18,9 +18,9 @@ def files(folder):
 
 
 def test_captions_are_on_one_line_and_a_much_shortened_clip_takes_its_own(tmp_path):
-    cuts = [{"kept": 0.5, "frames_key": "a"}, {"kept": 0.9, "frames_key": "a"}, {"kept": 0.5, "frames_key": "b"}]
+    cuts = [{"kept": 0.5}, {"kept": 0.9}, {"kept": 0.5}]
     clips = [*({"caption": "一只\r\ncat", "cut": cut} for cut in cuts), {"caption": None}]
-    folder = lay_out(tmp_path, clips, {"a": "again"}, formats="folder")
+    folder = lay_out(tmp_path, clips, {"clip0": "again"}, formats="folder")
     assert [path.read_text() for path in sorted(folder.glob("folder/*.txt"))] == ["again", "一只 cat", "一只 cat", ""]
     assert "3 clips have a caption. 1 of those describe a longer clip" in (folder / "README.md").read_text()
 

@@ -108,21 +108,21 @@ def test_a_shape_chosen_later_lists_the_short_clips_and_captions_the_shortened_a
 
 
 def test_only_remote_sources_with_a_clip_to_cut_are_fetched_again(tmp_path, demo, web):
-    for name in "bikes", "bigbuckbunny":
-        web.files[f"/{name}.mp4"] = demo[name].read_bytes()
-    urls, out, tall = [web.url + path for path in web.files], tmp_path / "out", {"bounds": {"height": {"min": 700}}}
+    films = {f"/{name}.mp4": demo[name].read_bytes() for name in ("bikes", "bigbuckbunny")}
+    urls, out = [web.serve(*film) for film in films.items()], tmp_path / "out"
 
     def fetched(**config):
         web.requests.clear()
         run_stages(urls, out, **config)
         assert not list(out.glob("work/downloads/*/*"))
-        return sorted(request.path for request in web.requests if request.method == "GET")
+        return sorted(request.path for request in web.requests)
 
+    tall = {"bounds": {"height": {"min": 700}}}
     assert fetched(score=tall, export=SMALL) == ["/bigbuckbunny.mp4", "/bikes.mp4"]  # Kept between split and cut.
     assert fetched(export=SMALL) == ["/bikes.mp4"]
     assert len(manifest(out)) == 4 and fetched(export=SMALL | {"formats": ["webdataset"]}) == []
 
-    web.files["/bigbuckbunny.mp4"] = web.files["/bigbuckbunny.mp4"][:-1] + b"?"
+    web.serve("/bigbuckbunny.mp4", films["/bigbuckbunny.mp4"][:-1] + b"?")
     fetched(export=SMALL | {"crf": 30})
     [row] = pd.read_csv(out / "export/left_out.csv").itertuples()
     assert (row.source, row.reason[:7], len(manifest(out))) == (urls[1], "changed", 3)

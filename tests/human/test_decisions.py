@@ -83,7 +83,7 @@ def test_overlap(span, verdict, caption):
     clip = {"video_id": "v-1", "clip_id": "new", "start_frame": span[0], "end_frame": span[1]}
     decisions = {"v-1": [Decision(A, True, "words"), Decision(B, False)]}
     clips = apply_captions(
-        apply_verdicts(pd.DataFrame([clip]).assign(verdict="review", reason="?"), decisions), decisions
+        apply_verdicts(pd.DataFrame([clip]).assign(verdict="review", reason="?", caption=""), decisions), decisions
     )
     assert clips[["verdict", "caption"]].fillna("").to_numpy().tolist() == [[verdict or "review", caption or ""]]
 

@@ -32,7 +32,7 @@ def fetch(tmp_path, pauses):
         layout, settings = Layout(tmp_path), Download(**settings)
         (folder := layout.downloads / "1").mkdir(parents=True, exist_ok=True)
         videos = [Video(video_id_of(url), url, size, 0, checksum=checksum) for url in urls]
-        fetched = Downloader(settings, folder, [], Room(layout, folder, settings), {}).fetch(videos)
+        fetched = Downloader(settings, folder, layout.sources, Room(layout, folder, settings), {}).fetch(videos)
         assert {str(path) for path in folder.iterdir()} == {video.copy for video in fetched if video.copy}
         return fetched[0] if len(urls) == 1 else fetched
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reelsift.measures.measure import ClipView, Measure
-from reelsift.measures.movement import undone_travel
+from reelsift.measures.movement import STEPS_PER_RUN, undone_travel
 from reelsift.video.motion import PAIR_SECONDS
 
 LEAST_TRAVEL = 1.0
@@ -17,7 +17,9 @@ def _compute(clip: ClipView) -> tuple[str, str, float, float, float]:
         return "static", "", 0, 0, 0
     # The camera turns against the background's travel.
     steps = np.array([motion.pan, motion.tilt, motion.zoom]) * [[-1], [1], [1]]
-    pan, tilt, zoom = np.median(steps / motion.gap_s, axis=1).tolist()
+    # Over runs of steps, within which a shake cancels out.
+    runs = np.lib.stride_tricks.sliding_window_view(steps / motion.gap_s, min(STEPS_PER_RUN, steps.shape[1]), axis=1)
+    pan, tilt, zoom = np.median(runs.mean(axis=2), axis=1).tolist()
     strengths = {
         ("static", ""): 1.0,
         ("pan", "right" if pan > 0 else "left"): abs(pan) / LEAST_TRAVEL,

@@ -7,6 +7,8 @@ import numpy as np
 from reelsift.measures.measure import ClipView, Measure
 from reelsift.video.motion import PAIR_SECONDS
 
+STEPS_PER_RUN = 4
+
 
 def _compute(clip: ClipView) -> tuple[float, float, float, float]:
     motion = clip.motion
@@ -28,9 +30,9 @@ def _compute(clip: ClipView) -> tuple[float, float, float, float]:
 
 def undone_travel(shifts: "np.ndarray[tuple[int], np.dtype[np.complex128]]") -> float:
     """The part of a typical camera shift that the next ones take back. A pan, however fast or uneven, has none."""
-    if len(shifts) < 4:
+    if len(shifts) < STEPS_PER_RUN:
         return 0.0
-    runs = np.lib.stride_tricks.sliding_window_view(shifts, 4)
+    runs = np.lib.stride_tricks.sliding_window_view(shifts, STEPS_PER_RUN)
     return float(np.median(np.abs(runs).mean(axis=1) - np.abs(runs.mean(axis=1))))
 
 
