@@ -1,7 +1,6 @@
 """Runs the benchmarks and writes their tables into docs/performance.md: python -m benchmarks FOOTAGE [NAME]..."""
 
 import tempfile
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -32,14 +31,14 @@ BENCHMARKS = {
     "content-accuracy": content.accuracy,
     "duplicates": duplicates.run,
     "dedup-scale": dedup_scale.run,
-    "dedup-five-million": partial(dedup_scale.run, sizes=[(5_000_000, 0)]),
     "catalog": catalog.run,
     "downloads": catalog.downloads,
     "export": export.run,
+    "commands": orchestration.commands,
     "planning": orchestration.planning,
     "runs": orchestration.real_runs,
-    "reports": reports.million_clips,  # Its markers are in docs/reports.md.
-    "sweep": reports.sweep,  # In docs/ablations.md, as are those of the next.
+    "reports": reports.million_clips,
+    "sweep": reports.sweep,
     "intervals": reports.intervals,
 }
 

@@ -11,7 +11,8 @@ import pandas as pd
 from benchmarks import content_examples as examples
 from benchmarks.common import NO_MODELS, reelsift_run, table
 from benchmarks.content_examples import MOVES, SCENES, SENTENCES
-from reelsift.config.load import MAIN, merged, validate
+from reelsift.config.experiments import merged
+from reelsift.config.load import MAIN, validate
 from reelsift.content.registry import measures_of
 from reelsift.content.speech import WORD
 from reelsift.jobs.measuring import steps

@@ -14,7 +14,7 @@ from benchmarks.common import table
 from reelsift.config.settings import Settings
 from reelsift.export.cutting.cutter import cut_video
 from reelsift.export.records import Order
-from reelsift.sources import list_videos
+from reelsift.sources.expand import list_videos
 from reelsift.video.probe import probe
 from reelsift.video.scan import scan
 
@@ -59,7 +59,7 @@ def frames_in(path: Path) -> int:
 def run(footage: Path, work: Path) -> str:
     rows = []
     for name in FILES:
-        [listed] = list_videos([str(footage / name)]).videos.values()
+        [listed] = list_videos([str(footage / name)], Settings()).videos.values()
         found = scan(probe(listed, 60), Settings(), io.BytesIO())
         clips, timings = found.clips[:MOST_CLIPS], {}
         counts = [clip.end_frame - clip.start_frame for clip in clips]

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -115,3 +116,28 @@ def real_runs(footage: Path, work: Path) -> str:
     return table(
         ["videos", "wall, s", "CPU, s", "outside probe, split and score", "memory, MB", "files", "second run, s"], rows
     )
+
+
+def commands(footage: Path, work: Path) -> str:
+    programs, config = Path(sys.executable).parent, {"review": {"backend": "none"}, "embed": {"enabled": False}}
+    measure([programs / "reelsift", "init", work])
+    (work / "config/config.yaml").write_text(yaml.safe_dump({"sources": ["demo:"], **config}))
+    steps = {
+        "reelsift --help": "",
+        "reelsift doctor": "",
+        "reelsift catalog": "",
+        "reelsift run": "the first run",
+        "reelsift run --cores 2": "nothing to do",
+        "snakemake --cores 2": "nothing to do",
+        "reelsift run --set score.min_score=60": "another threshold",
+        "reelsift run --set export.formats=folder": "five clips are encoded",
+        "reelsift status results": "",
+        "reelsift snapshot results": "",
+        "reelsift clean results": "",
+    }
+    rows = []
+    for command, note in steps.items():
+        program, *words = command.split()
+        usage = measure([programs / program, *words], cwd=work, stderr=subprocess.DEVNULL)
+        rows.append([f"`{command}`", note, f"{usage.wall_s:.2f}"])
+    return table(["command", "", "seconds"], rows)

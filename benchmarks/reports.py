@@ -42,8 +42,9 @@ def made_up_run(footage: Path, work: Path, clips: int, **config) -> Plan:
     videos = -(-clips // len(measured))
     sources = linked([footage / SEED], work / "videos", videos)
     config = {"sources": [str(sources)], "out": str(work / "out"), "packs": {"cpu_videos": videos}, **config}
-    plan, [pack] = make_plan(with_absolute_paths(validate(config)), on_cluster=False)
-    start_run(plan, [pack])
+    plan, unwritten = make_plan(with_absolute_paths(validate(config)), on_cluster=False)
+    start_run(plan, unwritten)
+    [pack] = unwritten.packs
     new, output = {stage: plan.jobs(stage)[0] for stage in PACK_STAGES}, plan.layout.output
     for stage, ending in ("download", None), ("ffprobe", None), ("split", "frames"):
         output(new[stage]).parent.mkdir(parents=True)
@@ -76,13 +77,13 @@ def made_up_run(footage: Path, work: Path, clips: int, **config) -> Plan:
     for model, columns in journals.items():
         with JournalWriter(plan.layout.journal(model, pack.gpu_pack)) as journal:
             journal.append(rows["frames_key"].tolist(), 0, model=["made up"] * clips, **columns)
-    write_json(output(fetch_job(plan, plan.jobs("review")[0])), {"path": ""})
+    write_json(output(fetch_job(plan, plan.jobs("review")[0])), {"path": "", "paths": {}})
     return plan
 
 
 def million_clips(footage: Path, work: Path, clips: int = 1_000_000) -> str:
     plan = made_up_run(footage, work, clips, dedup={"enabled": False})
-    frozen = start_run(plan, [])
+    frozen = plan.freeze()
 
     def job(stage: str, settings: str = "pages"):
         return measure([sys.executable, "-P", SCRIPTS / f"{stage}.py", frozen, settings, "all", 1])

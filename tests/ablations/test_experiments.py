@@ -8,7 +8,8 @@ import pytest
 import yaml
 from sklearn import metrics
 
-from reelsift.config.load import read_yaml, validate, variants
+from reelsift.config.files import read_yaml
+from reelsift.config.load import validate, variants
 from reelsift.desk.desk import Desk
 from reelsift.errors import ReelsiftError
 from reelsift.stages.evaluate import read_metrics

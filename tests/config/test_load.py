@@ -1,6 +1,8 @@
 import pytest
 
-from reelsift.config.load import merged, parse_assignment, read_yaml, validate, variants
+from reelsift.config.experiments import merged
+from reelsift.config.files import parse_assignment, read_yaml
+from reelsift.config.load import validate, variants
 from reelsift.config.reference import generated_files
 from reelsift.errors import ReelsiftError
 from reelsift.verdicts.bounds import check_columns
@@ -67,3 +69,23 @@ def test_shipped_configurations_are_valid(path):
 def test_generated_pages_are_current():
     for path, text in generated_files().items():
         assert (REPOSITORY / path).read_text() == text, "run: python -m reelsift.config.reference"
+
+
+BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("score:\n  min_score: 1\nout: x\nscore:\n  weights: {}\n", "'score' is set twice, in lines 1 and 4"),
+        (BOMB, "limit of 1,000,000 values"),
+        ("sources: &own [*own]", "limit of 32 levels"),
+        ("sources: " + "[" * 5000 + "]" * 5000, "limit of 32 levels"),
+        ("out: 2027-13-45", "cannot read"),
+    ],
+    ids=["twice", "aliases", "itself", "deep", "date"],
+)
+def test_files_that_would_lose_a_setting_or_never_end_are_refused(tmp_path, text, message):
+    (tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(ReelsiftError, match=message):
+        read_yaml(tmp_path / "config.yaml")

@@ -2,7 +2,8 @@ import pytest
 import yaml
 
 from reelsift.config.data_juicer import convert
-from reelsift.config.load import merged, read_yaml
+from reelsift.config.experiments import merged
+from reelsift.config.files import read_yaml
 from reelsift.errors import ReelsiftError
 from tests.support.media import ffmpeg
 from tests.support.runs import REPOSITORY, call, read, run_stages
@@ -11,25 +12,26 @@ from tests.support.runs import REPOSITORY, call, read, run_stages
 @pytest.mark.slow
 @pytest.mark.xdist_group("content")
 @pytest.mark.parametrize("name", ["archive-animation", "text-to-video", "dj-sora"])
-def test_a_recipe_runs(tmp_path, demo, tiny, chat_server, name):
-    """With a local file, a scripted server and small models in place of its own."""
+def test_a_recipe_runs(tmp_path, demo, tiny, chat_server, web, name):
+    """With servers on loopback and small models in place of its own."""
     chat_server.script = chat_server.fill_in
     recipe = read_yaml(REPOSITORY / f"config/recipes/{name}.yaml")
-    for section in "archive", "export":
-        recipe.pop(section, None)
-    classifier = {"model": str(tiny["folder"] / "classifier"), "label": "normal"}
+    classifier = {"model": str(tiny["folder"] / "classifier"), "label": "nsfw"}
     small = {
         "aesthetic": tiny["aesthetic"], "nsfw": {**classifier, "frames": "min"}, "watermark": classifier,
         "audio_model": str(tiny["folder"] / "audio"), "speech_model": "openai/whisper-tiny",
     }  # fmt: skip
     embed = {"enabled": True, "model": str(tiny["folder"] / "clip")}
-    config = merged(recipe, {"review": chat_server.settings("ollama"), "embed": embed, "content": small})
+    own = {"review": chat_server.settings("ollama"), "embed": embed, "content": small, "archive": web.archive()}
     video = ffmpeg("-vf scale=480:-2,setpts=2*PTS -preset ultrafast", tmp_path / "v.mp4", demo["bigbuckbunny"])
-    run_stages([video], tmp_path / "out", **config)
+    web.search(["film"])
+    web.item("film", {"film.mp4": video.read_bytes()})
+    run_stages([] if "archive" in recipe else [video], tmp_path / "out", **merged(recipe, own))
     clips = read(tmp_path / "out")
-    assert clips["reason"].tolist() == [""] and clips[["review_score", *recipe.get("measures", [])]].notna().all(
-        axis=None
-    )
+    assert clips["reason"].tolist() == [""]
+    assert clips[["review_score", *recipe.get("measures", [])]].notna().all(axis=None)
+    if "export" in recipe:
+        assert read(tmp_path / "out/export", "manifest")["caption"].tolist() == clips["caption"].tolist() != [""]
 
 
 def converted(*process):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from reelsift.config.load import merged
+from reelsift.config.experiments import merged
 from reelsift.errors import ReelsiftError
 from reelsift.human.decision import Decision
 from reelsift.human.log import LogWriter

@@ -147,3 +147,13 @@ def test_a_sample_takes_rare_verdicts_as_often_as_common_ones_and_weights_them_b
     assert by_stratum.sum().to_dict() == pytest.approx({"": 0, **sample.sizes})
     assert by_stratum.size().drop("").between(75, 125).all()
     assert not any(decision.weight for decision in weighted(blind[:2], sample))
+
+
+@pytest.mark.parametrize(("test_set", "selected"), [("", 2), ("test-set-1", 1)])
+def test_two_accepted_copies_both_stay_unless_they_were_judged_blind(run, test_set, selected):
+    copy = run.having("duplicate")[0]
+    pair = [copy, run.clips().at[copy, "duplicate_of"]]
+    for clip_id in pair:
+        run.decide(clip_id, True, test_set=test_set)
+    run.again()
+    assert (run.clips().loc[pair, "verdict"] == "selected").sum() == selected

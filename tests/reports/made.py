@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from reelsift.config.load import merged
+from reelsift.config.experiments import merged
 from reelsift.human.decision import Decision
 from reelsift.human.log import LogWriter
 from reelsift.planning.plan import latest_run
@@ -34,7 +34,8 @@ class Run:
     server: ChatServer
 
     def config(self, **changes):
-        return merged({**SHORT, "review": self.server.settings(), "score": {"min_score": 60}}, changes)
+        score = {"min_score": 60, "weights": {"sharpness": 1000}}  # It spreads the scores widely.
+        return merged({**SHORT, "review": self.server.settings(), "score": score}, changes)
 
     def again(self, **changes):
         """Returns the stages that had to run."""

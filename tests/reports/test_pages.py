@@ -5,7 +5,8 @@ import shutil
 import pytest
 import yaml
 
-from reelsift.config.load import merged, validate
+from reelsift.config.experiments import merged
+from reelsift.config.load import validate
 from reelsift.planning.plan import latest_run
 from reelsift.running.housekeeping import snapshot
 from reelsift.storage.layout import COMPARISON, PAGES

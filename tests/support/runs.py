@@ -12,7 +12,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from reelsift.config.load import merged, validate, with_absolute_paths
+from reelsift.config.experiments import merged
+from reelsift.config.load import validate, with_absolute_paths
 from reelsift.jobs.weights import fetch_job
 from reelsift.planning.plan import MODEL_STAGES, STAGES
 from reelsift.results.catalog import write_catalog

@@ -109,3 +109,26 @@ def test_any_name_works_and_sources_are_left_as_they_were(tmp_path, demo):
     assert clips["clip_id"].str.fullmatch(r"[\w-]+").all()
     assert clips["verdict"].value_counts().to_dict() == {"duplicate": len(names) - 1, "selected": 1}
     assert before == {path: path.stat().st_mtime_ns for path in (tmp_path / "in").rglob("*")}
+
+
+def test_a_video_past_the_limit_of_length_is_refused(tmp_path):
+    slow = "-f lavfi -i testsrc2=s=64x64:r=1/1800:d=180000 -pix_fmt yuv420p"
+    run_stages([ffmpeg(slow, tmp_path / f"days.{ending}") for ending in ("mp4", "mkv")], tmp_path / "out")
+    assert read(tmp_path / "out", "videos")["reason"].tolist() == ["too long: it is above the limit of 48 hours"] * 2
+
+
+def test_seeded_damage_anywhere_gives_a_row_and_never_an_error(one_take, tmp_path):
+    whole, random = np.fromfile(one_take, np.uint8), np.random.default_rng(0)
+    (folder := tmp_path / "damaged").mkdir()
+    for number in range(8):
+        data = whole[: len(whole) // 4].copy()
+        places = random.integers(
+            0, 2000 if number % 2 else len(data), 4 ** (number // 2 + 1)
+        )  # Every other in the header.
+        data[places] = random.integers(0, 256, len(places))
+        data.tofile(folder / f"{number}{one_take.suffix}")
+    run_stages([folder], tmp_path / "out")
+    videos, clips = read(tmp_path / "out", "videos"), read(tmp_path / "out")
+    assert len(videos) == 8 and not videos["retry"].any()
+    assert not videos["reason"].str.contains("Error|crash").any(), videos["reason"].tolist()
+    assert (clips["end_frame"] <= clips["video_id"].map(videos.set_index("video_id")["frames"])).all()

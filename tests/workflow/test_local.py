@@ -34,8 +34,9 @@ def test_the_command_and_plain_snakemake_give_the_same_clips_with_the_default_mo
     assert "4 videos → 9 shots → 6 clips → 5 selected" in said and str(tmp_path / "one") in said
     (tmp_path / "config").symlink_to(REPOSITORY / "config")
     assert "6 clips → 5 selected" in call("snakemake", "--snakefile", SNAKEFILE, "--cores", 2, cwd=tmp_path)
-    assert_same_results(tmp_path / "one", tmp_path / "results")
-    assert "5 clips selected from 4 videos" in (tmp_path / "one/report.html").read_text()
+    plain, captioned = read(tmp_path / "one").drop(columns="caption"), read(tmp_path / "results")
+    assert plain.equals(captioned[plain.columns])
+    assert captioned.loc[captioned["verdict"] == "selected", "caption"].str.len().min() > 40
 
 
 def test_reruns_do_only_what_changed(tmp_path, videos):

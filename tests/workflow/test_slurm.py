@@ -18,6 +18,7 @@ from tests.support.runs import (
     call,
     config_file,
     finish,
+    read,
     run_stages,
     start,
     unavailable,
@@ -156,3 +157,15 @@ def test_doctor_finds_what_is_missing_before_any_job(project, videos):
     faults = [line[6:].partition(":")[0] for line in said.splitlines() if line.startswith("fault")]
     assert faults == ["configuration", "model", "absent-server", "cpu_partition", "GPU type", "account"]
     assert "one of cpu, gpu" in said
+
+
+def test_an_archive_query_becomes_an_export_with_downloads_on_their_partition(project, demo, web):
+    web.search(["film"])
+    web.item("film", {"film.mp4": demo["bigbuckbunny"].read_bytes()}, licenseurl="https://creativecommons.org/licenses/by/3.0/")  # fmt: skip
+    settings = {"archive": web.archive(), "export": {"formats": ["folder"], "preset": "wan", "speed": "ultrafast"}}
+    configure(project, "ia:collection:films", **settings, cluster={"transfer_partition": "gpu"})
+    call(*SNAKEMAKE, cwd=project)
+    assert [rule for rule, job in records(project) if job["Partition"] == "gpu"] == ["download", "refetch"]
+    [clip] = read(project / "results/export", "manifest").itertuples()
+    assert (clip.frames, clip.licence_status, len(web.asked("/storage"))) == (81, "open", 1)
+    assert not list(project.glob("results/work/downloads/*/*"))

@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from reelsift.config.load import MAIN, as_yaml
+from reelsift.config.files import as_yaml
+from reelsift.config.load import MAIN
 from reelsift.human.log import as_line
 from reelsift.planning.plan import Plan
 from reelsift.storage.files import FORMAT_VERSION, atomic, read_json

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from reelsift.cli.bundled import SCRIPTS, add_own_programs_to_path
 from reelsift.cli.heartbeat import start_heartbeat
 from reelsift.cli.leftovers import job_name_prefix, wait_for_leftovers
+from reelsift.config.files import read_yaml
 from reelsift.config.load import MAIN, validate, variants, with_absolute_paths
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
 from reelsift.jobs.weights import fetch_job
@@ -36,6 +37,8 @@ class Driver:
         self._variable = f"REELSIFT_PLAN_{workflow.modifier.namespace or ''}".rstrip("_")
         self._frozen = None if workflow.is_main_process else Path(os.environ[self._variable])
         try:
+            for path in () if self._frozen else workflow.configfiles:
+                read_yaml(Path(path))  # For the mistakes that Snakemake's own reader lets pass.
             self.settings = self.plan.settings if self._frozen else with_absolute_paths(validate(config))
             self.experiments = list(variants(self.settings))
             out = Path(self.settings.out)

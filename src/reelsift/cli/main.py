@@ -2,15 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from reelsift.cli.bundled import add_own_programs_to_path
-from reelsift.config.load import merged, parse_assignment, read_yaml, validate, with_absolute_paths
-from reelsift.config.settings import Settings
-from reelsift.config.sources import ARCHIVE_FIELDS
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
+
+if TYPE_CHECKING:
+    from reelsift.config.settings import Settings
 
 PROJECT_CONFIG = Path("config/config.yaml")
 
@@ -32,7 +32,12 @@ Out = Annotated[str | None, typer.Option(metavar="DIR", help="The results folder
 Results = Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]
 
 
-def _settings(config: Path | None, assignments: list[str] | None, **given: Any) -> Settings:
+def _settings(config: Path | None, assignments: list[str] | None, **given: Any) -> "Settings":
+    from reelsift.config.experiments import merged
+    from reelsift.config.files import parse_assignment, read_yaml
+    from reelsift.config.load import validate, with_absolute_paths
+    from reelsift.config.sources import ARCHIVE_FIELDS
+
     content = read_yaml(config or PROJECT_CONFIG) if config or PROJECT_CONFIG.exists() else {}
     if given.get("sources") and not any(source.startswith("ia:") for source in given["sources"]):
         content = merged(content, {"archive": dict.fromkeys(ARCHIVE_FIELDS)})  # They are sources, and so are replaced.

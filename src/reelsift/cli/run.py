@@ -120,4 +120,5 @@ def _show_progress(bars: Progress, tasks: dict[str, TaskID], layout: Layout, sin
         if stage.stage not in tasks:
             tasks[stage.stage] = bars.add_task(stage.stage, total=stage.videos)
         bars.update(tasks[stage.stage], completed=stage.videos_done)
-    return [f"{s.stage}: done" for s in stages if s.videos_done == s.videos and not bars.console.is_terminal]
+    finished = [stage.stage for stage in stages if stage.has_advanced and stage.videos_done == stage.videos]
+    return [] if bars.console.is_terminal else [f"{stage}: done" for stage in finished]

@@ -10,7 +10,9 @@ from typing import Any
 
 import yaml
 
-from reelsift.config.load import merged, read_yaml, validate
+from reelsift.config.experiments import merged
+from reelsift.config.files import read_yaml
+from reelsift.config.load import validate
 from reelsift.errors import ReelsiftError
 
 UNBOUNDED = 1e9  # Recipes write the largest integer for "no bound".

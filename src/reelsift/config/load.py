@@ -1,16 +1,16 @@
-"""From YAML and overrides to validated settings."""
+"""From nested values to validated settings."""
 
 import os
 import re
+import reprlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
-from reelsift.config.experiments import expanded, nested
-from reelsift.config.experiments import merged as merged
+from reelsift.config.experiments import expanded, merged
+from reelsift.config.files import check_size
 from reelsift.config.settings import Settings
 from reelsift.errors import ReelsiftError
 
@@ -23,34 +23,8 @@ PATHS = ("review", "model"), ("review", "models_dir"), ("embed", "model"), ("eva
 MAY_HOLD_SECRETS = ("url", "api_key_env")
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as stream:
-            content = yaml.safe_load(stream)
-    except (OSError, yaml.YAMLError) as error:
-        raise ReelsiftError(f"cannot read the configuration {path}: {error}") from None
-    if not isinstance(content, dict | None):
-        raise ReelsiftError(f"the configuration {path} must hold lines of the form 'key: value'")
-    return content or {}
-
-
-def as_yaml(config: Mapping[str, Any]) -> str:
-    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
-
-
-def parse_assignment(text: str) -> dict[str, Any]:
-    """`a.b=1` as `{"a": {"b": 1}}`."""
-    dotted, equals, raw = text.partition("=")
-    if not equals or not dotted.strip():
-        raise ReelsiftError(f"--set takes KEY=VALUE, not '{text}'")
-    try:
-        value = yaml.safe_load(raw)
-    except yaml.YAMLError as error:
-        raise ReelsiftError(f"the value of --set {dotted} is not YAML: {error}") from None
-    return nested(dotted, value)
-
-
 def validate(config: Mapping[str, Any], where: str = "the configuration") -> Settings:
+    check_size(config, where)
     if isinstance(config.get("experiments"), Mapping):
         config = {**config, "experiments": expanded(config["experiments"])}
     try:
@@ -66,7 +40,7 @@ def _explain(fault: dict[str, Any]) -> str:
         return f"{key} must be {expected}; the key itself belongs in the environment"
     if fault["type"] == "model_type":
         message = "should hold keys of its own"
-    given = "" if isinstance(fault["input"], Mapping) else f", not {fault['input']!r}"
+    given = "" if isinstance(fault["input"], Mapping) else f", not {reprlib.repr(fault['input'])}"
     return f"{key}: {message}{given}" if key else message
 
 

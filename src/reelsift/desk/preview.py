@@ -26,9 +26,10 @@ def preview(video: Video, start_s: float, end_s: float) -> bytes | None:
         seek = ["-seek_timestamp", 1, "-ss", f"{first_frame_s + start_s - 0.001:.4f}"] if start_s else []
         command = [
             "ffmpeg", "-v", "error", "-nostdin", "-protocol_whitelist", "file", "-threads", 2, *seek, "-i", path,
-            "-t", f"{end_s - start_s - 0.002:.4f}", "-map", f"0:{stream.index}", "-map", "0:a:0?", "-map_metadata", -1,
-            "-vf", f"scale={width}:{height},setsar=1,format=yuv420p", "-fps_mode", "vfr", "-c:v", "libvpx",
-            "-deadline", "realtime", "-cpu-used", 8, "-b:v", "2M", "-c:a", "libopus", "-ac", 2, "-f", "webm", "-",
+            "-t", f"{end_s - start_s - 0.002:.4f}", "-map", f"0:{video.stream_index or 0}", "-map", "0:a:0?",
+            "-map_metadata", -1, "-vf", f"scale={width}:{height},setsar=1,format=yuv420p", "-fps_mode", "vfr",
+            "-c:v", "libvpx", "-deadline", "realtime", "-cpu-used", 8, "-b:v", "2M",
+            "-c:a", "libopus", "-ac", 2, "-f", "webm", "-",
         ]  # fmt: skip
         return subprocess.run(list(map(str, command)), capture_output=True, check=True, timeout=TIMEOUT_S).stdout
     except (OSError, av.FFmpegError, subprocess.SubprocessError):

@@ -22,7 +22,9 @@ def job_keys(
 ) -> dict[str, Keys]:
     experiments = variants(settings)
     decided = [decision for _, own in sorted(decisions.items()) for decision in own]
-    judged = fingerprint([(d.clip_id, d.accepted, d.video_frames) for d in decided if d.accepted is not None])
+    judged = fingerprint(
+        [(d.clip_id, d.accepted, d.video_frames, d.test_set) for d in decided if d.accepted is not None]
+    )
     roles, published = roles_of(packs), fingerprint(asdict(totals), [vars(decision) for decision in decided])
 
     def each(key: Key, has_stage: Callable[[Settings], object] = lambda _: True) -> Keys:

@@ -14,6 +14,7 @@ class StageProgress:
     stage: str
     videos_done: int
     videos: int
+    has_advanced: bool  # In this run.
     seconds_left: float | None  # At the pace of this run so far; None until the stage has finished something.
 
 
@@ -33,7 +34,7 @@ def _stage_progress(plan: Plan, stage: str, started: float) -> StageProgress:
         weights["left"] += weight * (videos - len(finished))
         weights["this run"] += weight * sum(moment >= started for moment in finished)
     pace = (time.time() - started) / weights["this run"] if weights["this run"] else None
-    return StageProgress(stage, tally["done"], tally["videos"], pace and pace * weights["left"])
+    return StageProgress(stage, tally["done"], tally["videos"], pace is not None, pace and pace * weights["left"])
 
 
 def _finish_times(plan: Plan, job: Job, videos: int) -> list[float]:

@@ -39,6 +39,9 @@ def removals(plan: Plan, experiment: str, threads: int) -> pd.DataFrame:
     original = np.full(len(clips), KEPT)
     is_capped = np.zeros(len(clips), bool)
     is_accepted = clips["human_verdict"].notna().to_numpy()
+    # Whoever judged a clip blind could not know that it repeats another.
+    blind = [d.clip_id for own in plan.decisions.values() for d in own if d.test_set]
+    is_insisted_on = is_accepted & ~clips["clip_id"].isin(blind).to_numpy()
     matcher = None
     if settings.dedup.enabled and len(clips):
         vectors = vectors_of(plan, experiment, clips["frames_key"]) if settings.embed.enabled else None
@@ -48,7 +51,7 @@ def removals(plan: Plan, experiment: str, threads: int) -> pd.DataFrame:
     while True:
         if matcher:
             original = find_duplicates(matcher, np.flatnonzero(~is_capped))
-            original[is_accepted & (original >= references)] = KEPT  # Only a reference video overrules a person.
+            original[is_insisted_on & (original >= references)] = KEPT  # Only a reference video overrules a person.
         kept = np.flatnonzero((original == KEPT) & ~is_capped)
         kept = kept[kept >= references]
         over = kept[clips.iloc[kept].groupby("video_id").cumcount().to_numpy() >= (settings.caps.selected or np.inf)]

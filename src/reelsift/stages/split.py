@@ -20,10 +20,10 @@ from reelsift.storage.tables import printable, stamped, table_of
 from reelsift.verdicts.videos import video_filter_reason
 from reelsift.video.container import survey
 from reelsift.video.isolation import run_isolated
+from reelsift.video.probe import TRUSTED_HEADERS
 from reelsift.video.scan import Scan, scan
 
 CLIPS_PER_ROW_GROUP = 1000
-TRUSTED_HEADERS = "mov,mp4,m4a,3gp,3g2,mj2"
 
 
 def split(plan: Plan, job: Job, threads: int) -> None:

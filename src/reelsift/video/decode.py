@@ -11,9 +11,11 @@ import av
 from av.codec.hwaccel import HWAccel
 from av.video.stream import VideoStream
 
+from reelsift.errors import BadVideo
 from reelsift.records import Video
 from reelsift.video.container import open_video, packets
 from reelsift.video.periods import Period, only_within
+from reelsift.video.probe import MAX_SECONDS, TOO_LONG
 from reelsift.video.skipping import mark_skippable
 
 FRAMES_AHEAD = 16
@@ -184,6 +186,8 @@ class Decoder:
                 raise Irregular(replace(self._mode, by_dts=True))
             self._origin += seconds - expected
             seconds = expected
+        if seconds > MAX_SECONDS:
+            raise BadVideo(TOO_LONG)
         timeline.pts.append(NO_PTS if pts is None else pts)
         timeline.seconds.append(seconds)
 

@@ -12,6 +12,9 @@ from reelsift.errors import BadVideo, ReelsiftError
 from reelsift.records import Video
 
 MAX_PIXELS = 8192 * 8192
+MAX_SECONDS = 48 * 3600
+TOO_LONG = "too long: it is above the limit of 48 hours"
+TRUSTED_HEADERS = "mov,mp4,m4a,3gp,3g2,mj2"
 HDR_TRANSFERS: dict[str, Literal["pq", "hlg"]] = {"smpte2084": "pq", "arib-std-b67": "hlg"}
 # FFmpeg can show text and pictures as video, and follows playlists to other files.
 NOT_VIDEO_FORMATS = re.compile(r"tty|image2|.*_pipe|concat|hls|dash")
@@ -41,6 +44,8 @@ def probe(video: Video, timeout_s: float) -> Video:
     if rotation % 180:
         width, height = height, width
     duration = stream.get("duration") or header["format"].get("duration")
+    if container == TRUSTED_HEADERS and float(duration or 0) > MAX_SECONDS:  # The decode checks the others.
+        raise BadVideo(TOO_LONG)
     return replace(
         video,
         container=container,

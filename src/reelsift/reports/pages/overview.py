@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from reelsift.config.load import as_yaml
+from reelsift.config.files import as_yaml
 from reelsift.reports.pages.charts import has_cause
 from reelsift.reports.results import Results
 from reelsift.reports.thresholds import endorsed, over_cap, within

@@ -14,7 +14,7 @@ MOST_VIDEOS, MOST_MARKS = 1000, 20_000
 def content(results: Results, gallery: Gallery) -> dict[str, Any]:
     shots, clips = results.shots, results.clips
     videos = results.videos[results.videos["status"] == "ok"].head(MOST_VIDEOS)
-    marks = videos["clips"] + videos["video_id"].map(shots["video_id"].value_counts()).fillna(0)
+    marks = videos["clips"] + shots["video_id"].value_counts().reindex(videos["video_id"], fill_value=0).to_numpy()
     most = MOST_MARKS // 5 if results.experiment else MOST_MARKS  # There may be many experiments.
     videos = videos[marks.cumsum() - marks < most].sort_values("source")
     clips = clips.loc[clips["video_id"].isin(videos["video_id"]), ["video_id", "start_s", "end_s", "verdict", "reason"]]
