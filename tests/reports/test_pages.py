@@ -76,7 +76,7 @@ def test_the_sliders_agree_with_the_rules_and_give_the_yaml_that_does_the_same(r
     # Values that clips have exactly, where < and <= part ways.
     typical = clips[clips["verdict"] == "selected"].select_dtypes("number").quantile(0.5, interpolation="lower")
     changes = {
-        "score.min_score": 0, "score.reject.dark": typical["brightness"], "score.reject.shaking": typical["shake"],
+        "score.min_score": 0, "score.reject.dark": typical["brightness"], "score.reject.blown_out": typical["brightness"],
         "score.reject.static": typical["frame_difference"], "score.bounds.motion_lk.max": typical["motion_lk"],
         "score.bounds.sharpness.min": typical["sharpness"], "review.min_score": 88, "review.min_confidence": 0.5,
         "score.bounds.final_score.min": typical["final_score"],

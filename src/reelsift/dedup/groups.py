@@ -24,23 +24,32 @@ def find_duplicates(matcher: Matcher, clips: Indices) -> Indices:
     """For every clip, the kept clip that it duplicates, or KEPT. Only `clips`, which ascend, take part."""
     original = np.full(len(matcher.copy_of), KEPT)
     distinct = clips[matcher.copy_of[clips] == clips]
-    unsettled = distinct
+    unsettled, is_contested = distinct, np.zeros(len(original), bool)
     while len(unsettled) > 1:
-        _merge(matcher, unsettled, original)
-        unsettled = _repoint_or_restore(matcher, original)
+        is_contested[_merge(matcher, unsettled, original)] = True
+        restored = _repoint_or_restore(matcher, original)
+        # One that is brought back may match a kept clip that it had not been compared with.
+        unsettled = (
+            np.union1d(restored, np.flatnonzero(is_contested & (original == KEPT))) if len(restored) else restored
+        )
     copies = np.setdiff1d(clips[clips >= matcher.references], distinct)
     twin = matcher.copy_of[copies]
     original[copies] = np.where(original[twin] == KEPT, twin, original[twin])
     return original
 
 
-def _merge(matcher: Matcher, clips: Indices, original: Indices) -> None:
-    """A search sees only a few neighbours, so the survivors of a crowd meet again until none is removed."""
+def _merge(matcher: Matcher, clips: Indices, original: Indices) -> Indices:
+    """A search sees only a few neighbours, so the survivors of a crowd meet again until none is removed.
+
+    Returns the clips that matched any other.
+    """
+    matched = [np.empty(0, np.intp)]
     while len(clips) > 1:
         found = [near_pairs(rows, clips, cosine) for rows, cosine in matcher.searches]
         pairs = _distinct(np.vstack([pairs for pairs, _ in found]), len(original))
         pairs = pairs[pairs[:, 1] >= matcher.references]
         matches = pairs[matcher.confirm(pairs)]
+        matched.append(matches.ravel())
         _keep_best(matches, original)
         # A clip whose match was removed is likely to match the clip that removed it.
         bridged = np.where(original[matches] == KEPT, matches, original[matches])[
@@ -55,6 +64,7 @@ def _merge(matcher: Matcher, clips: Indices, original: Indices) -> None:
         is_matched[pairs[(original[pairs] != KEPT).any(axis=1)]] = True
         again = np.unique(pairs[(is_crowded & is_matched)[pairs].any(axis=1)])
         clips = again[original[again] == KEPT]
+    return np.concatenate(matched)
 
 
 def _distinct(pairs: Indices, clips: int) -> Indices:

@@ -7,7 +7,7 @@ from reelsift.storage.files import fingerprint
 
 # Raise a stage's number whenever a change in the code changes its results.
 VERSIONS = {
-    "ffprobe": 1, "split": 2, "score": 3, "rules": 1, "builtin": 1, "embed": 1, "dedup": 1, "select": 1, "export": 1
+    "ffprobe": 1, "split": 2, "score": 3, "rules": 1, "builtin": 1, "embed": 1, "dedup": 2, "select": 1, "export": 1
 }  # fmt: skip
 
 LISTED = "listed"  # No setting bears on the download stage.
