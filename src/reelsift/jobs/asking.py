@@ -1,8 +1,10 @@
 """What the model stages share: which clips are left to ask about, and keeping the answers."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, repeat
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -20,6 +22,8 @@ from reelsift.storage.scans import ARROW_TYPES
 from reelsift.storage.tables import printable
 from reelsift.verdicts.rules import GOES_ON
 
+Item = TypeVar("Item")
+PROGRESS_EVERY_S = 2
 GIVE_UP_AFTER = 8  # Clips in a row without a reply: the fault is the server's, not theirs.
 
 
@@ -71,5 +75,16 @@ def keep_answers(
     return faults
 
 
+def with_progress(plan: Plan, job: Job, items: Iterable[Item], shares: Iterable[float]) -> Iterator[Item]:
+    """Now and then, notes the share of the job that is done with each item."""
+    noted = time.monotonic()
+    for item, share in zip(items, chain(shares, repeat(1.0)), strict=False):
+        yield item
+        if time.monotonic() - noted > PROGRESS_EVERY_S:
+            write_json(plan.layout.output(job, "progress"), {"share": share})
+            noted = time.monotonic()
+
+
 def record_done(plan: Plan, job: Job, asked: int, left: int) -> None:
     write_json(plan.layout.output(job), {"asked": asked, "unanswered": left})
+    plan.layout.output(job, "progress").unlink(missing_ok=True)

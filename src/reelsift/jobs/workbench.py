@@ -7,14 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from reelsift.content.measure import Loaded, Weights
 from reelsift.errors import ReelsiftError
 from reelsift.jobs import candidates
-from reelsift.jobs.asking import keep_answers, record_done
+from reelsift.jobs.asking import keep_answers, record_done, with_progress
 from reelsift.jobs.downloads import at_hand
 from reelsift.jobs.measuring import Step, steps
 from reelsift.jobs.vectors import FrameVectors
-from reelsift.jobs.weights import server_path, weights_path
+from reelsift.jobs.weights import measures_in, server_path, weights_path
 from reelsift.models.request import Speaker
 from reelsift.planning.plan import Plan
 from reelsift.records import Video
@@ -42,11 +44,18 @@ class Workbench(ExitStack):
         self.folder = self._plan.layout.journal(measure.journal, packs[0].gpu_pack)
         print(f"{measure.name}: {len(step.unanswered):,} to measure", flush=True)
         identity = self.speaker().identity if measure.server else ", ".join(map(self._identity, measure.weights))
-        replies = measure.run(self, step.unanswered)
+        replies = with_progress(self._plan, self._job, measure.run(self, step.unanswered), self._shares(step))
         faults = keep_answers(self.folder, identity, measure.columns, replies, from_server=bool(measure.server))
         if measure.server and faults and not candidates.journalled(self._plan, measure.journal, packs, []):
             raise ReelsiftError(f"the server gave {measure.name} for no clip: {faults[-1]}")
         return len(faults)
+
+    def _shares(self, step: Step) -> Iterable[float]:
+        """Of the job, with each measure weighted by its rough cost."""
+        ranked = {m.journal: m for m in (step.measure, *measures_in(self._plan, self._job))}.values()
+        before = sum(m.seconds for m in ranked if m.rank < step.measure.rank)
+        own = np.linspace(before, before + step.measure.seconds, len(step.unanswered), endpoint=False)
+        return own / sum(m.seconds for m in ranked)
 
     def path(self, weights: Weights) -> str:
         return weights_path(self._plan, self._job, weights)

@@ -12,6 +12,7 @@ import numpy as np
 import open_clip
 import torch
 from numpy.typing import NDArray
+from transformers.initialization import no_init_weights
 
 from reelsift.measures.bars import Box, crop
 from reelsift.models.device import choose_device
@@ -27,8 +28,9 @@ class Embedder:
         self._threads = threads
         self._name = f"local-dir:{folder}"
         self.device, self._dtype = choose_device(threads)
-        self._model = open_clip.create_model(self._name).eval().to(self.device)
-        self._model.visual.to(self._dtype)
+        with no_init_weights():  # Random weights take longer to make than the real ones to load.
+            self._model = open_clip.create_model(self._name, require_pretrained=True).eval()
+        self._model.to(self.device, self._dtype)
         preprocessing = open_clip.get_model_preprocess_cfg(self._model)
         self._size = tuple(np.broadcast_to(preprocessing["size"], 2)[::-1].tolist())
         self._mean, self._std = (
@@ -47,7 +49,8 @@ class Embedder:
     def embed_texts(self, texts: list[str]) -> NDArray[np.float32]:
         with torch.inference_mode():
             batches = self._tokenizer(texts).to(self.device).split(TEXTS_PER_BATCH)
-            return torch.cat([self._model.encode_text(batch, normalize=True) for batch in batches]).cpu().numpy()
+            vectors = torch.cat([self._model.encode_text(batch) for batch in batches])
+            return torch.nn.functional.normalize(vectors.float(), dim=-1).cpu().numpy()
 
     @cached_property
     def _tokenizer(self) -> Any:

@@ -8,7 +8,8 @@ from reelsift.storage.files import read_json
 def funnel(folder: Path) -> str:
     summary = read_json(folder / "summary.json")
     n = summary["counts"]
-    lines = [f"{n['videos']:,} videos → {n['shots']:,} shots → {n['clips']:,} clips → {n['selected']:,} selected"]
+    steps = (f"{n[name]:,} {name[:-1] if n[name] == 1 else name}" for name in ("videos", "shots", "clips"))
+    lines = [f"{' → '.join(steps)} → {n['selected']:,} selected"]
     others = {
         "clips rejected": n["rejected"], "duplicates": n["duplicate"], "for a person to review": n["review"],
         "videos failed": n["videos_failed"], "of them missing": n["videos_missing"],

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from reelsift.planning.catalog import estimated_seconds
 from reelsift.planning.plan import STAGES, Plan
+from reelsift.storage.files import read_json
 from reelsift.storage.layout import Job
 
 
@@ -43,6 +44,8 @@ def _finish_times(plan: Plan, job: Job, videos: int) -> list[float]:
     try:
         if output.exists():
             return [output.stat().st_mtime] * videos
+        if (noted := plan.layout.output(job, "progress")).exists():  # Model jobs count clips, not videos.
+            return [noted.stat().st_mtime] * int(videos * read_json(noted)["share"])
         return [part.stat().st_mtime for part in plan.layout.output(job, "parts").glob("[!.]*.json")]
     except FileNotFoundError:  # The job is tidying up at this moment.
         return []

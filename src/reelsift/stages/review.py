@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 
+import numpy as np
 import pandas as pd
 
 from reelsift.errors import ReelsiftError
-from reelsift.jobs.asking import keep_answers, model_of, record_done, unanswered, wanted
+from reelsift.jobs.asking import keep_answers, model_of, record_done, unanswered, wanted, with_progress
 from reelsift.jobs.vectors import FrameVectors
 from reelsift.jobs.weights import fetched_path
 from reelsift.models import builtin
@@ -46,6 +47,7 @@ def _ask(plan: Plan, job: Job, clips: pd.DataFrame, threads: int) -> list[str]:
             requests = (Request(clip.frames_key, read_stills(clip), PROMPT) for clip in clips.itertuples())
             identity, replies = chat.identity, chat.ask(Answer, requests)
         folder = plan.layout.journal(model_of(plan, job), plan.packs_of(job)[0].gpu_pack)
+        replies = with_progress(plan, job, replies, np.linspace(0, 1, len(clips), endpoint=False))
         return keep_answers(folder, identity, COLUMNS, map(_in_columns, replies), from_server=True)
 
 

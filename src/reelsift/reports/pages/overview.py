@@ -26,7 +26,7 @@ def content(results: Results, gallery: Gallery) -> dict[str, Any]:
         "reasons": reasons,
         "other_reasons": sum(list(summary["reasons"].values())[MOST_REASONS:]),
         "failures": list(causes(videos.loc[videos["status"] == "failed", "reason"]).items())[:MOST_REASONS],
-        "stages": summary["stages"],
+        "stages": {name: cost for name, cost in summary["stages"].items() if cost["jobs"] or cost.get("model_calls")},
         "projection": summary.get("projection"),
         "provenance": provenance,
         "configuration": as_yaml(provenance["configuration"]),
