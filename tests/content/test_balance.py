@@ -2,8 +2,10 @@ import pandas as pd
 import pytest
 
 from reelsift.config.content import Balance
+from reelsift.config.load import validate
 from reelsift.errors import ReelsiftError
 from reelsift.verdicts.balance import apply_balance
+from reelsift.verdicts.bounds import check_columns
 
 
 def balanced(**balance):
@@ -28,4 +30,4 @@ def test_the_best_hours_are_counted_after_the_caps():
 
 def test_an_unknown_column_is_named():
     with pytest.raises(ReelsiftError, match="did you mean 'source'"):
-        balanced(caps={"sources": 1})
+        check_columns(validate({"balance": {"caps": {"sources": 1}}}))

@@ -134,3 +134,21 @@ def test_a_broken_file_is_named(tmp_path, out, name):
 )
 def test_spellings_of_a_time(text):
     assert seconds(text) == 3725.5
+
+
+def test_a_tables_own_columns_can_be_bounded_and_balanced(tmp_path, videos, out):
+    rows = ["bigbuckbunny.mp4;0,45;Blender", "bikes.mp4;0,48;Street", "carphone_pristine.mp4;0,4;Street"]
+    (table := videos / "list.csv").write_text("\n".join(["path;match;studio", *rows]))
+    run_stages([table], out, score={"bounds": {"match": {"min": 0.42}}}, balance={"caps": {"studio": 1}})
+    clips = read(out)
+    assert clips.query("verdict == 'selected'")[["studio", "match"]].values.tolist() == [
+        ["Blender", 0.45],
+        ["Street", 0.48],
+    ]
+    assert clips["reason"].iloc[-1] == "out of bounds: match 0.4 is below 0.42"
+    for column, message in (
+        ("studio", "'studio' for numbers, but it holds 'Blender'"),
+        ("macth", "not a numeric column"),
+    ):
+        with pytest.raises(ReelsiftError, match=message):
+            run_stages([table], out, score={"bounds": {column: {"min": 1}}})

@@ -11,12 +11,12 @@ from reelsift.jobs.decided import with_decisions
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Pack, Plan
 from reelsift.records import Video
-from reelsift.sources.given import Stored, given_captions
+from reelsift.sources.given import SPAN_KEY, Stored, given_captions, given_values
 from reelsift.storage.journal import read_journals
 from reelsift.storage.rows import read_rows
 from reelsift.storage.scans import read_videos
 from reelsift.storage.tables import read_table
-from reelsift.verdicts.bounds import VIDEO_COLUMNS
+from reelsift.verdicts.bounds import VIDEO_COLUMNS, table_columns
 from reelsift.verdicts.content import apply_measure
 from reelsift.verdicts.review import ANSWER_TYPES, apply_review
 from reelsift.verdicts.rules import apply_rules, cap_reviews
@@ -40,7 +40,7 @@ def rows_of(plan: Plan, pack: Pack) -> list[Stored]:
 
 def measured_clips(plan: Plan, experiment: str, packs: list[Pack], reference: bool = False) -> pd.DataFrame:
     """The candidates of the sources or, with `reference`, of the reference videos."""
-    tables = []
+    tables, named = [], table_columns(plan.variants[experiment])
     for pack in packs:
         split, score = (plan.job(stage, experiment, pack.name) for stage in ("split", "score"))
         ids = (
@@ -49,7 +49,9 @@ def measured_clips(plan: Plan, experiment: str, packs: list[Pack], reference: bo
         clips = read_table(plan.layout.output(score)).to_pandas(types_mapper=_keep_lists)
         videos = read_table(plan.layout.output(split), ["video_id", "source", *VIDEO_COLUMNS]).to_pandas()
         clips = clips[clips["video_id"].isin(ids)].merge(videos.dropna().astype({"width": int, "height": int}))
-        clips = clips.merge(given_captions(rows_of(plan, pack)), how="left")
+        clips = clips.merge(given_captions(rows := rows_of(plan, pack)), how="left")
+        if named:
+            clips = clips.merge(given_values(rows, named), how="left", on=SPAN_KEY)
         files = {"frames_file": plan.layout.output(split, "frames"), "traces_file": plan.layout.output(score, "traces")}
         tables.append(clips.assign(**{column: str(path) for column, path in files.items()}))
     return pd.concat(tables, ignore_index=True)

@@ -8,12 +8,11 @@ import pandas as pd
 
 from reelsift.config.section import Bound
 from reelsift.config.settings import Settings
-from reelsift.errors import ReelsiftError
 from reelsift.measures.framing import BOX_COLUMNS
-from reelsift.verdicts.bounds import REVIEW_COLUMNS, check_columns
+from reelsift.verdicts.bounds import REVIEW_COLUMNS
 from reelsift.verdicts.rules import OUTRIGHT
 
-POSITIONS = {"start_frame", "end_frame", "start_s", "end_s", *BOX_COLUMNS}
+NOT_MEASURES = {"start_frame", "end_frame", "start_s", "end_s", *BOX_COLUMNS, "cluster"}
 Side = Literal["min", "max"]
 SIDES: tuple[Side, Side] = ("min", "max")
 
@@ -31,12 +30,12 @@ class Limit:
 
 
 def measure_columns(clips: pd.DataFrame, settings: Settings) -> list[str]:
-    numeric = (name for name in clips.select_dtypes("number") if name not in POSITIONS and clips[name].notna().any())
+    numeric = (name for name in clips.select_dtypes("number") if name not in NOT_MEASURES and clips[name].notna().any())
     return list(dict.fromkeys(["rule_score", *numeric, *(name for name in settings.score.bounds if name in clips)]))
 
 
 def limits(clips: pd.DataFrame, settings: Settings) -> list[Limit]:
-    """Those that are set, and an unset one for each other side of a column that takes bounds."""
+    """Those that are set, and an unset one for each other side of a measure."""
     score, review = settings.score, settings.review
     found = [Limit(("score", "min_score"), "rule_score", "min", score.min_score)]
     for name, column, beyond in OUTRIGHT:
@@ -47,20 +46,11 @@ def limits(clips: pd.DataFrame, settings: Settings) -> list[Limit]:
         found.append(Limit(("review", "min_confidence"), "review_confidence", "min", review.min_confidence))
     named = {(limit.column, limit.side) for limit in found}
     for column in measure_columns(clips, settings):
-        for side in SIDES if _takes_bounds(column, settings) else ():
+        for side in SIDES:
             value = getattr(score.bounds.get(column, Bound()), side)
             if value is not None or (column, side) not in named:
                 found.append(Limit(("score", "bounds", column, side), column, side, value))
     return found
-
-
-def _takes_bounds(column: str, settings: Settings) -> bool:
-    bounded = settings.score.model_copy(update={"bounds": {column: Bound()}})
-    try:
-        check_columns(settings.model_copy(update={"score": bounded}))
-    except ReelsiftError:
-        return False
-    return True
 
 
 def within(clips: pd.DataFrame, limits: Iterable[Limit]) -> pd.Series:

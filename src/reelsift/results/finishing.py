@@ -13,6 +13,7 @@ from reelsift.jobs.measuring import with_removals, with_sound_sources
 from reelsift.jobs.vectors import vectors_of
 from reelsift.planning.plan import LATE_STAGES, Plan
 from reelsift.verdicts.balance import apply_balance
+from reelsift.verdicts.bounds import table_columns
 from reelsift.verdicts.content import apply_measure
 from reelsift.verdicts.rules import GOES_ON
 
@@ -37,7 +38,7 @@ def final_clips(plan: Plan, experiment: str, removed: pd.DataFrame) -> pd.DataFr
     if settings.balance.clusters:
         clips["cluster"] = _clusters(plan, experiment, clips[clips["verdict"] == GOES_ON])
     apply_balance(clips, settings.balance)
-    return clips
+    return clips.drop(columns=list(table_columns(settings)))  # They come back with the rest of their table.
 
 
 def content_columns(settings: Settings) -> list[str]:

@@ -1,5 +1,7 @@
 """Adds what the sources said to the final tables, so that a licence follows every clip."""
 
+from collections.abc import Container
+
 import pandas as pd
 
 from reelsift.jobs.candidates import rows_of
@@ -12,7 +14,7 @@ GIVEN_COLUMNS = [*OF_THE_VIDEO, "given_span", "is_whole", *SPAN_FACTS]
 
 
 def with_given(
-    plan: Plan, videos: pd.DataFrame, clips: pd.DataFrame, published: list[str]
+    plan: Plan, videos: pd.DataFrame, clips: pd.DataFrame, published: list[str], bounded: Container[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """The videos, the clips, and the names of the user's extra columns among the clips'."""
     sources, with_clips = dict(zip(videos["video_id"], videos["source"], strict=True)), set(clips["video_id"])
@@ -23,6 +25,6 @@ def with_given(
             spans.append(span_facts(row for row in rows if row["video_id"] in with_clips))
     videos = videos.merge(pd.concat([*facts, video_facts(sources, [])]), how="left")
     own, extras = (pd.concat(tables, ignore_index=True) for tables in zip(*spans, strict=True))
-    extras = typed_extras(extras[sorted(extras)], {*published, *clips, *GIVEN_COLUMNS, *MADE_HERE})
+    extras = typed_extras(extras[sorted(extras)], {*published, *clips, *GIVEN_COLUMNS, *MADE_HERE}, bounded)
     clips = clips.merge(videos[["video_id", *OF_THE_VIDEO]], how="left", on="video_id")
     return videos, clips.merge(own.join(extras), how="left", on=SPAN_KEY), list(extras)

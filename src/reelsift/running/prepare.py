@@ -1,6 +1,7 @@
 """Makes a run's plan from its settings and from what earlier runs left."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,11 +16,12 @@ from reelsift.planning.plan import Pack, Plan, Totals
 from reelsift.records import Video
 from reelsift.running.sizes import size_guesser
 from reelsift.sources.expand import all_sources, list_videos
+from reelsift.sources.given import given_values
 from reelsift.sources.listing import Listing
 from reelsift.storage.layout import Job, Layout
 from reelsift.storage.scans import read_videos
 from reelsift.transfer.refusals import is_allowed_now
-from reelsift.verdicts.bounds import check_columns
+from reelsift.verdicts.bounds import check_columns, table_columns
 from reelsift.verdicts.videos import video_filter_reason
 
 PACKS_IN_BUDGET = 4  # So that downloads and splits overlap, and a pack may be larger than was guessed.
@@ -37,10 +39,13 @@ class Unwritten:
 def make_plan(settings: Settings, on_cluster: bool) -> tuple[Plan, Unwritten]:
     """Writes nothing but the Archive's answers."""
     experiments = list(variants(settings).values())
+    named = {name: is_numeric for s in experiments for name, is_numeric in table_columns(s).items()}
     for experiment in experiments:
-        check_columns(experiment)
+        check_columns(experiment, named)  # The other mistakes are told before a listing that may take hours.
     layout = Layout(Path(settings.out))
     listing = list_videos(all_sources(settings), settings)
+    if named:
+        _check_table_columns(experiments, named, listing)
     sources = _sample(listing.videos, settings.sample)
     references = list_videos(settings.dedup.reference, settings.model_copy(update={"licences": []}))
     reference, locations = references.videos, listing.locations | references.locations
@@ -89,6 +94,13 @@ def make_plan(settings: Settings, on_cluster: bool) -> tuple[Plan, Unwritten]:
     totals = _totals(listing, sources)
     keys = job_keys(settings, packs, totals, decisions)
     return Plan(_without_secrets(settings), packs, totals, on_cluster, decisions, keys), unwritten
+
+
+def _check_table_columns(experiments: list[Settings], named: dict[str, bool], listing: Listing) -> None:
+    stored = (json.loads(row) for rows in listing.rows.values() for row in rows if b'"extras":' in row)
+    found = given_values(stored, named).dropna(axis=1, how="all")
+    for experiment in experiments:
+        check_columns(experiment, [name for name in named if name in found])
 
 
 def _name_rows(listing: Listing, ids: list[str], unwritten: Unwritten) -> str:

@@ -3,16 +3,18 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 from urllib.parse import unquote
 
 import pandas as pd
 
+from reelsift.errors import ReelsiftError
 from reelsift.records import WHOLE
 from reelsift.sources.episodes import episode_label, season_label
 from reelsift.sources.licences import UNKNOWN, least_free
 from reelsift.sources.rows import FACTS
+from reelsift.sources.tables.times import AMBIGUOUS
 
 Stored = dict[str, Any]
 
@@ -87,7 +89,7 @@ def _as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def typed_extras(extras: pd.DataFrame, taken: Iterable[str]) -> pd.DataFrame:
+def typed_extras(extras: pd.DataFrame, taken: Iterable[str], bounded: Container[str]) -> pd.DataFrame:
     """A column of nothing but numbers becomes numeric, and one with a name of ours gets `given_` before it."""
     columns: dict[str, pd.Series] = {}
     ours = {name.lower() for name in taken}
@@ -96,5 +98,33 @@ def typed_extras(extras: pd.DataFrame, taken: Iterable[str]) -> pd.DataFrame:
             name = f"given_{name}"
         is_numeric = values.notna().any() and values.dropna().str.fullmatch(NUMBER.pattern).all()
         is_whole = is_numeric and not values.str.contains("[.eE]").any()
-        columns[name] = values.astype("Int64" if is_whole else "float64") if is_numeric else values
+        if is_numeric:
+            values = values.astype("Int64" if is_whole else "float64")
+        elif name in bounded:
+            values = _numbers(values.mask(values == ""))
+        columns[name] = values
     return pd.DataFrame(columns, index=extras.index)
+
+
+def given_values(rows: Iterable[Stored], columns: dict[str, bool]) -> pd.DataFrame:
+    """For each span, the first value in each of these extra columns, of which those marked True are numeric."""
+    said = [(row["video_id"], row.get("span", WHOLE), *(_extra(row, name) for name in columns)) for row in rows]
+    table = pd.DataFrame(said, columns=[*SPAN_KEY, *columns], dtype="str").groupby(SPAN_KEY, as_index=False).first()
+    return table.assign(**{name: _numbers(table[name]) for name, is_numeric in columns.items() if is_numeric})
+
+
+def _extra(row: Stored, name: str) -> str | None:
+    extras = row.get("extras", {})
+    value = extras.get(name, extras.get(name.removeprefix("given_")))
+    return None if value in (None, "") else _as_text(value)
+
+
+def _numbers(texts: pd.Series) -> pd.Series:
+    """A decimal comma will do, unless it may stand for thousands."""
+    is_ambiguous = texts.str.fullmatch(AMBIGUOUS.pattern)
+    numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").astype("float64").mask(is_ambiguous)
+    if len(faults := texts[texts.notna() & numbers.isna()]):
+        raise ReelsiftError(
+            f"the settings take the column '{texts.name}' for numbers, but it holds '{faults.iloc[0][:40]}'"
+        )
+    return numbers

@@ -45,7 +45,7 @@ def write_results(plan: Plan, experiment: str, removed: pd.DataFrame, by_machine
     columns = [*CLIP_COLUMNS, *content_columns(plan.variants[experiment]), "caption_is_edited"]
     videos = _videos(plan, experiment, clips)
     shots = _shots(plan, experiment, videos)
-    videos, clips, extras = with_given(plan, videos, clips, columns)
+    videos, clips, extras = with_given(plan, videos, clips, columns, plan.variants[experiment].score.bounds)
     for name, table in ("videos", videos), ("shots", shots), ("clips", clips[[*columns, *GIVEN_COLUMNS, *extras]]):
         write_table(folder / f"{name}.parquet", pa.Table.from_pandas(table, preserve_index=False))
     write_spreadsheets(folder, videos, clips, extras)

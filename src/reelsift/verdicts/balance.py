@@ -5,8 +5,6 @@ from collections import Counter
 import pandas as pd
 
 from reelsift.config.content import Balance
-from reelsift.config.section import suggest
-from reelsift.errors import ReelsiftError
 from reelsift.verdicts.rules import GOES_ON, decide
 
 
@@ -14,10 +12,6 @@ def apply_balance(clips: pd.DataFrame, balance: Balance) -> None:
     """Takes the best clips first. One that a cap turns away uses up no room under another."""
     if not (balance.caps or balance.best_hours):
         return
-    for column in balance.caps:  # Known only now, since the user's tables bring columns of their own.
-        if column not in clips:
-            hint = suggest(column, list(clips.columns))
-            raise ReelsiftError(f"in the configuration: balance.caps: '{column}' is not a column; {hint}")
     # What a person accepted comes first, since a missing value sorts last.
     order = [*clips.filter(["human_verdict"]), balance.best_by, "clip_id"]
     ranked = clips[clips["verdict"] == GOES_ON].sort_values(order, ascending=[c != balance.best_by for c in order])

@@ -1,6 +1,7 @@
 """Bounds that users set on the columns of clips."""
 
 from collections import Counter
+from collections.abc import Collection
 
 from reelsift.config.section import suggest
 from reelsift.config.settings import Settings
@@ -28,7 +29,15 @@ RESERVED_COLUMNS = {
 }  # fmt: skip
 
 
-def check_columns(settings: Settings) -> None:
+def table_columns(settings: Settings) -> dict[str, bool]:
+    """The columns that the settings name and that only the user's tables can bring: whether each is to be numeric."""
+    named = dict.fromkeys([*settings.content.keep, *settings.balance.caps], False)
+    named |= dict.fromkeys([*settings.score.bounds, settings.balance.best_by], True)
+    ours = {*RESERVED_COLUMNS, *columns_of(settings)}
+    return {name: is_numeric for name, is_numeric in named.items() if name not in ours}
+
+
+def check_columns(settings: Settings, in_tables: Collection[str] = ()) -> None:
     content, balance, added = settings.content, settings.balance, columns_of(settings)
     counts = Counter(column for measure in measures_of(settings) for column in measure.columns)
     for column in (*content.questions, *content.topics, *content.classifiers):
@@ -40,10 +49,11 @@ def check_columns(settings: Settings) -> None:
         ("score.bounds", list(settings.score.bounds), "numeric", numeric),
         ("balance.best_by", [balance.best_by], "numeric", numeric),
         ("content.keep", list(content.keep), "text", text),
+        ("balance.caps", list(balance.caps), "known", [*text, *numeric, "source", "video_id", "cluster", "tag"]),
     ]:
-        for column in (column for column in columns if column not in known):
+        for column in (column for column in columns if column not in (*known, *in_tables)):
             is_off = column in known_names() and column not in (*numeric, *text)
-            hint = "add it to `measures`" if is_off else suggest(column, known)
+            hint = "add it to `measures`" if is_off else suggest(column, [*known, *in_tables])
             raise ReelsiftError(f"in the configuration: {key}: '{column}' is not a {kind} column; {hint}")
     _check_kept_values(settings)
     if balance.clusters and not settings.embed.enabled:
