@@ -1,5 +1,7 @@
 import pytest
 
+from reelsift.config.load import variants
+from reelsift.content.words import server_of
 from reelsift.errors import ReelsiftError
 from tests.support.runs import run_stages
 
@@ -28,3 +30,8 @@ SERVER = {"review": {"backend": "ollama", "url": "http://127.0.0.1:9"}}
 def test_mistakes_stop_the_run_before_any_job(tmp_path, demo, config, message):
     with pytest.raises(ReelsiftError, match=message):
         run_stages([demo["bigbuckbunny"]], tmp_path, stages=[], **config)
+
+
+def test_an_experiment_without_review_keeps_the_captioner():
+    config = {"review": {"backend": "ollama"}, "experiments": {"rules": {"review": {"backend": "none"}}}}
+    assert server_of(variants(validate(config))["rules"]).backend == "ollama"

@@ -68,7 +68,9 @@ def _sources(settings: Settings) -> Finding:
     note = (
         "; of an Archive query, only the first item" if any(s.startswith("ia:") for s in all_sources(settings)) else ""
     )
-    return Finding("ok", "configuration", f"{totals.listed_videos:,} videos, {totals.listed_bytes / 1e9:,.2f} GB{note}")
+    return Finding(
+        "ok", "configuration", f"videos: {totals.listed_videos:,}, {totals.listed_bytes / 1e9:,.2f} GB{note}"
+    )
 
 
 def _program(name: str, mend: str) -> Finding:

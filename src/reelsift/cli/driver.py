@@ -17,12 +17,11 @@ from reelsift.config.load import MAIN, validate, variants, with_absolute_paths
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
 from reelsift.jobs.weights import fetch_job
 from reelsift.planning.plan import EVERYTHING, EXPORT_STAGES, LATE_STAGES, MODEL_STAGES, Plan
-from reelsift.results.funnel import funnel
+from reelsift.results.funnel import closing_lines
 from reelsift.running.batch import run_batch
 from reelsift.running.prepare import make_plan
 from reelsift.running.resources import Request, downloads, local_threads, request
 from reelsift.running.start import start_run
-from reelsift.stages.export import outcome
 from reelsift.storage.layout import COMPARISON, PAGES, RESOLVED_CONFIG, TABLES, Job, Layout
 from reelsift.storage.lock import lock_results
 
@@ -183,11 +182,7 @@ class Driver:
         return self.settings.cluster.transfer_partition is None
 
     def print_funnel(self) -> None:
-        for name in self.experiments:
-            if self.plan.layout.stamp(name).exists():  # A run may be told to stop earlier.
-                print(
-                    funnel(self.plan.layout.results(name)), outcome(self.plan, name), sep="\n", end="", file=sys.stderr
-                )
+        print(closing_lines(self.plan), file=sys.stderr)
 
     def _forget(self, outputs: list[Path]) -> None:
         """Snakemake's record of how it once made these would have it make them again."""

@@ -15,13 +15,11 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeElapsedColumn
 
 from reelsift.cli.bundled import SLURM_PROFILE, SNAKEFILE
-from reelsift.config.load import variants
 from reelsift.config.settings import Settings
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
 from reelsift.planning.plan import latest_run
-from reelsift.results.funnel import funnel
+from reelsift.results.funnel import closing_lines
 from reelsift.running.progress import progress
-from reelsift.stages.export import outcome
 from reelsift.storage.files import atomic, fingerprint
 from reelsift.storage.layout import Layout
 
@@ -31,7 +29,7 @@ FOR_THE_USER = (ERROR_PREFIX, "Waiting for the jobs", "Collecting from the Archi
 
 
 def run_workflow(settings: Settings, cores: int | None, snakemake_args: list[str]) -> int:
-    layout, experiments = Layout(Path(settings.out)), variants(settings)
+    layout = Layout(Path(settings.out))
     config = settings.model_dump()
     request = layout.work / "requests" / f"{fingerprint(config)}.yaml"
     with atomic(request, private=True) as draft:
@@ -47,8 +45,7 @@ def run_workflow(settings: Settings, cores: int | None, snakemake_args: list[str
 
     status = _run_with_progress(command, layout)
     if status == 0:
-        plan = latest_run(layout.out)[0]
-        print("".join(f"{funnel(layout.results(name))}\n{outcome(plan, name)}" for name in experiments), end="")
+        print(closing_lines(latest_run(layout.out)[0]))
     return status
 
 

@@ -52,6 +52,10 @@ def variants(settings: Settings) -> dict[str, Settings]:
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise ReelsiftError(f"the experiment name '{name}' may hold only letters, digits, '_', '-' and '.'")
         result[name] = variant = validate(merged(base, overrides), f"the experiment '{name}'")
+        if variant.review.backend == "none" != settings.review.backend and not variant.caption.backend:
+            # Switching the review off is not meant to change who captions.
+            caption = variant.caption.model_copy(update={"backend": settings.review.backend})
+            result[name] = variant.model_copy(update={"caption": caption})
         shared = [key for key in SHARED_BY_EXPERIMENTS if key in overrides]
         if variant.dedup.reference != settings.dedup.reference:
             shared.append("dedup.reference")

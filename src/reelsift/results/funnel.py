@@ -1,8 +1,35 @@
 """The lines with which a run ends."""
 
+import shlex
 from pathlib import Path
 
+from reelsift.planning.plan import Plan
 from reelsift.storage.files import read_json
+from reelsift.storage.layout import COMPARISON
+
+EXPORT_NOTES = {
+    "left_out": "left out (see left_out.csv)",
+    "edited_files": "files that you edited are kept as they are",
+    "without_caption": "have no caption (see caption.enabled)",
+}
+
+
+def closing_lines(plan: Plan) -> str:
+    """Of what is there: a run may be told to stop early."""
+    layout, done = plan.layout, [name for name in plan.variants if plan.layout.stamp(name).exists()]
+    lines = []
+    for name in done:
+        counts = read_json(layout.results(name) / "summary.json")["counts"]
+        lines += [f"{name}: {counts['selected']:,} selected" if name else funnel(layout.out)]
+        if counts["review"] and not name:
+            lines.append(f"  To judge the unsure clips: reelsift review {shlex.quote(str(layout.out))}")
+        for output in filter(Path.exists, map(layout.output, plan.jobs("export", [name]))):
+            counts = read_json(output)
+            notes = "".join(f"; {counts[key]:,} {note}" for key, note in EXPORT_NOTES.items() if counts[key])
+            lines.append(f"  {counts['exported']:,} clips exported to {layout.export(name)}{notes}")
+    if len(done) > 1:
+        lines.append(f"Comparison: {layout.out / COMPARISON[0]}")
+    return "\n".join(lines)
 
 
 def funnel(folder: Path) -> str:

@@ -35,7 +35,11 @@ def _stage_progress(plan: Plan, stage: str, started: float) -> StageProgress:
         weights["left"] += weight * (videos - len(finished))
         weights["this run"] += weight * sum(moment >= started for moment in finished)
     pace = (time.time() - started) / weights["this run"] if weights["this run"] else None
-    return StageProgress(stage, tally["done"], tally["videos"], pace is not None, pace and pace * weights["left"])
+    # Experiments may each take the stage anew, but there are no more videos for that.
+    videos = sum(pack.videos for pack in plan.packs)
+    return StageProgress(
+        stage, tally["done"] * videos // tally["videos"], videos, pace is not None, pace and pace * weights["left"]
+    )
 
 
 def _finish_times(plan: Plan, job: Job, videos: int) -> list[float]:

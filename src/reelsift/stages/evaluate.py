@@ -32,7 +32,12 @@ def _run(plan: Plan, job: Job) -> dict[str, float]:
     results = plan.layout.results(name)
     metrics = results / "metrics.json"
     metrics.unlink(missing_ok=True)
-    places = {"{export}": results / "export", "{results}": results, "{metrics}": metrics, "{name}": name or "main"}
+    places = {
+        "{export}": plan.layout.export(name),
+        "{results}": results,
+        "{metrics}": metrics,
+        "{name}": name or "main",
+    }
     pattern = "|".join(map(re.escape, places))
     command = [re.sub(pattern, lambda found: str(places[found[0]]), word) for word in settings.command]
     if status := subprocess.run(command, cwd=settings.folder, stdin=subprocess.DEVNULL).returncode:

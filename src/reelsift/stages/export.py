@@ -1,7 +1,5 @@
 """export: lays an experiment's clips out in the formats that were asked for."""
 
-from pathlib import Path
-
 import pandas as pd
 import pyarrow.compute as pc
 
@@ -33,7 +31,7 @@ def export(plan: Plan, job: Job, threads: int) -> None:
     store = Store.of(plan.layout, settings.export)
     _check_store(plan, experiment, samples, store)
 
-    with updating(_folder(plan, experiment), job.settings) as ledger:
+    with updating(plan.layout.export(experiment), job.settings) as ledger:
         publish.write_formats(ledger, samples, settings, store)
         if settings.export.embeddings and len(samples):
             publish.write_embeddings(ledger, _vectors(plan, experiment, samples["clip_id"]))
@@ -45,36 +43,21 @@ def export(plan: Plan, job: Job, threads: int) -> None:
     write_json(plan.layout.output(job), counts | notes)
 
 
-def outcome(plan: Plan, experiment: str) -> str:
-    """A line for the end of a run; empty without an export."""
-    outputs = [path for job in plan.jobs("export", [experiment]) if (path := plan.layout.output(job)).exists()]
-    if not outputs:
-        return ""
-    counts = read_json(outputs[0])
-    notes = {
-        "left_out": "left out (see left_out.csv)",
-        "edited_files": "files that you edited are kept as they are",
-        "without_caption": "have no caption (see caption.enabled)",
-    }
-    said = "".join(f"; {counts[key]:,} {note}" for key, note in notes.items() if counts[key])
-    return f"{counts['exported']:,} clips exported to {_folder(plan, experiment)}{said}\n"
-
-
 def reopen_exports(plan: Plan) -> None:
     """At the start of a run: drops the outputs of the jobs that met a passing fault, or whose files are gone."""
     for job in plan.jobs("export"):
         experiment, output = plan.experiments_of(job)[0], plan.layout.output(job)
-        if output.exists() and is_whole(_folder(plan, experiment), job.settings) and not read_json(output)["to_retry"]:
+        if (
+            output.exists()
+            and is_whole(plan.layout.export(experiment), job.settings)
+            and not read_json(output)["to_retry"]
+        ):
             continue
         output.unlink(missing_ok=True)
         has_store = Store.of(plan.layout, plan.variants[experiment].export).folder.exists()
         for path in (plan.layout.output(cut) for cut in plan.jobs("cut", [experiment])):
             if path.exists() and not (has_store and not pc.any(read_table(path, ["retry"])["retry"]).as_py()):
                 path.unlink()
-
-
-def _folder(plan: Plan, experiment: str) -> Path:
-    return plan.layout.results(experiment) / "export"
 
 
 def _check_store(plan: Plan, experiment: str, samples: pd.DataFrame, store: Store) -> None:

@@ -98,6 +98,9 @@ class Layout:
     def results(self, experiment: str) -> Path:
         return self.out / "experiments" / experiment if experiment else self.out
 
+    def export(self, experiment: str) -> Path:
+        return self.results(experiment) / "export"
+
     def stamp(self, experiment: str) -> Path:
         """Says which settings an experiment's tables were made with."""
         return Layout(self.work / "published").results(experiment) / "stamp.json"
