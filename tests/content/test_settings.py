@@ -1,6 +1,6 @@
 import pytest
 
-from reelsift.config.load import variants
+from reelsift.config.load import validate, variants
 from reelsift.content.words import server_of
 from reelsift.errors import ReelsiftError
 from tests.support.runs import run_stages
