@@ -36,7 +36,9 @@ def tiny(tmp_path_factory):
     torch.manual_seed(0)
     small = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
     vit = t.ViTConfig(**small, id2label={0: "normal", 1: "nsfw"})
-    for name, model in ("classifier", t.ViTForImageClassification(vit)), ("headless", t.ViTModel(vit)):
+    classifier = t.ViTForImageClassification(vit)
+    classifier.classifier.bias.data = torch.tensor([2.0, -2.0])
+    for name, model in ("classifier", classifier), ("headless", t.ViTModel(vit)):
         model.save_pretrained(folder / name)
         t.ViTImageProcessor().save_pretrained(folder / name)
     ast = t.ASTForAudioClassification(t.ASTConfig(**small, id2label={0: "Speech", 1: "Music", 2: "Wind"}))
