@@ -62,7 +62,7 @@ def downloads(footage: Path, work: Path) -> str:
             curl = measure(
                 [
                     "curl",
-                    "-s",
+                    "--no-progress-meter",
                     "--noproxy",
                     "*",
                     "--parallel",

@@ -1,9 +1,11 @@
 """How fast and how right the content measures are."""
 
+import hashlib
 import json
 import os
 import time
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +15,7 @@ from benchmarks.common import NO_MODELS, reelsift_run, table
 from benchmarks.content_examples import MOVES, SCENES, SENTENCES
 from reelsift.config.experiments import merged
 from reelsift.config.load import MAIN, validate
+from reelsift.content.aesthetic import LAYERS
 from reelsift.content.registry import measures_of
 from reelsift.content.speech import WORD
 from reelsift.jobs.measuring import steps
@@ -32,12 +35,19 @@ BOTTLES = {"bottles": {"model": "google/vit-base-patch16-224", "label": "water b
 def speed(footage: Path, work: Path) -> str:
     """Without loading the models: each measure's first answer is left out, and the pace is that of the others."""
     spoken = [examples.with_sound(footage, work, number, "speech over music") for number in range(5)]
-    measures = ["faces", "text_area", "overlays", "tags", "speech", "caption"]
+    measures = ["faces", "text_area", "overlays", "tags", "speech", "caption", "aesthetic"]
     reelsift_run(spoken, work / "speed", [*EVERY_CLIP, *WHOLE_FILES])
     before = latest_run(work / "speed")[0]
-    changes = {"measures": measures, "content": {"classifiers": BOTTLES, "vocabulary": examples.TAGS}}
+    changes = {
+        "measures": measures,
+        "content": {"classifiers": BOTTLES, "vocabulary": examples.TAGS, "aesthetic": _random_head(work)},
+    }
     settings = validate(merged(before.settings.model_dump(), changes))
     plan = make_plan(settings, on_cluster=False)[0]
+    # Nothing is rejected, so dedup's table holds for these settings too.
+    removed = plan.layout.output(plan.job("dedup", MAIN))
+    removed.parent.mkdir()
+    removed.write_bytes(before.layout.output(before.job("dedup", MAIN)).read_bytes())
     cores, rates = len(os.sched_getaffinity(0)), {}
     for job in (job for stage in ("measure", "sound", "caption") for job in plan.jobs(stage)):
         with Workbench(plan, job, cores) as bench:
@@ -48,10 +58,24 @@ def speed(footage: Path, work: Path) -> str:
                 bench.take(replace(step, unanswered=others))
                 rates[step.measure.name] = len(others) / (time.perf_counter() - started)
     rows = [
-        [m.name.replace("bottles", "an image classifier"), ", ".join(w.name for w in m.weights), f"{rates[m.name]:.3g}"]
+        [
+            m.name.replace("bottles", "an image classifier"),
+            ", ".join(w.name for w in m.weights if not w.sha256),
+            f"{rates[m.name]:.3g}",
+        ]
         for m in measures_of(settings)
     ]
     return table(["measure", "model", f"clips a second on {cores} cores"], rows)
+
+
+def _random_head(work: Path) -> dict[str, str]:
+    """Of the shape of LAION's, which costs the same."""
+    import torch
+
+    widths = zip(LAYERS, pairwise([768, 1024, 128, 64, 16, 1]), strict=True)
+    layers = torch.nn.ModuleDict({str(number): torch.nn.Linear(*shape) for number, shape in widths})
+    torch.save(layers.state_dict(prefix="layers."), head := work / "head.pth")
+    return {"head": str(head), "sha256": hashlib.sha256(head.read_bytes()).hexdigest()}
 
 
 def accuracy(footage: Path, work: Path) -> str:

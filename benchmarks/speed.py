@@ -11,6 +11,7 @@ from reelsift.planning.plan import latest_run
 
 EDIT = [("mdn_tears_of_steel_battle.webm", 28, 20), ("sintel_rooftops.mp4", 0, 20), ("bbb_480p_30s.mp4", 8, 20)]
 SPLIT_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # As in the rule.
+TURNS = 3
 X264 = ["-c:v", "libx264", "-preset", "medium", "-crf", 23]
 FORMATS = {
     "H.264 720p": ("h264-720.mp4", 720, 60, X264),
@@ -48,19 +49,23 @@ def split_and_score(sources: list, out: Path, cores: int) -> dict[str, float]:
     return own | {"command_s": usage.wall_s, "hours": summary["counts"]["video_hours"]}
 
 
+def _turn(path: Path, out: Path, with_opencv: bool) -> list[float]:
+    ours = split_and_score([path], out, cores=1)
+    peers = (
+        measure([sys.executable, "-m", "benchmarks.peers", name, path])
+        for name in ["decode", "baseline"][: 1 + with_opencv]
+    )
+    return [ours["hours"], ours["cpu_s"], *(float(seconds) for peer in peers for seconds in peer.output.split())]
+
+
 def run(footage: Path, work: Path) -> str:
     rows = []
     for label, path in inputs(footage).items():
-        ours = split_and_score([path], work / path.name, cores=1)
-        cpu = ours["cpu_s"]
-        bare = float(measure([sys.executable, "-m", "benchmarks.peers", "decode", path]).output)
-        peers = ["cannot read it"] * 2
-        if "AV1" not in label:  # OpenCV's wheels have no software decoder for it.
-            times = measure([sys.executable, "-m", "benchmarks.peers", "baseline", path]).output.split()
-            peers = [f"{float(seconds):.1f} ({float(seconds) / cpu:.1f}x)" for seconds in times]
-        rows.append(
-            [f"{label}, {ours['hours'] * 3600:.0f} s", f"**{cpu:.2f}**", f"{bare:.1f} ({bare / cpu:.2f}x)", *peers]
-        )
+        # OpenCV's wheels have no software decoder for AV1.
+        turns = [_turn(path, work / f"{path.name}-{turn}", "AV1" not in label) for turn in range(TURNS)]
+        hours, cpu, bare, *others = map(min, zip(*turns, strict=True))
+        peers = [f"{seconds:.1f} ({seconds / cpu:.1f}x)" for seconds in others] or ["cannot read it"] * 2
+        rows.append([f"{label}, {hours * 3600:.0f} s", f"**{cpu:.2f}**", f"{bare:.1f} ({bare / cpu:.2f}x)", *peers])
     return table(["input", "reelsift", "bare decode", "PySceneDetect", "baseline"], rows)
 
 

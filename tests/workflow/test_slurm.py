@@ -100,7 +100,8 @@ def test_the_whole_workflow_with_a_private_ollama_that_dies_once(project, videos
     ).kill()
     finish(run)
 
-    jobs = records(project)
+    *jobs, one, other = records(project)
+    assert {one[0], other[0]} == {"report", "compare"}
     assert [(rule, job["Partition"], job.get("TresPerJob"), job["JobState"]) for rule, job in jobs] == [
         *((rule, "cpu", None, "COMPLETED") for rule in ("ffprobe", "split", "score")),
         ("review", "gpu", "gres:gpu:fake:1", "FAILED"),

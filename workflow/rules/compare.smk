@@ -9,9 +9,10 @@ rule compare:
     benchmark:
         flow.benchmark("compare", "pages")
     priority: 9
-    localrule: True
     conda:
         "../envs/programs.yaml"
+    resources:
+        **flow.resources("compare"),
     params:
         command=flow.command("compare"),
         evaluation=flow.evaluation_settings,

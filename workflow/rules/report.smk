@@ -9,9 +9,10 @@ rule report:
     benchmark:
         flow.benchmark("report", "pages")
     priority: 9
-    localrule: True
     conda:
         "../envs/programs.yaml"
+    resources:
+        **flow.resources("report"),
     params:
         command=flow.command("report"),
         evaluation=flow.evaluation_settings,

@@ -16,7 +16,7 @@ from reelsift.config.files import read_yaml
 from reelsift.config.load import MAIN, validate, variants, with_absolute_paths
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
 from reelsift.jobs.weights import fetch_job
-from reelsift.planning.plan import EVERYTHING, EXPORT_STAGES, LATE_STAGES, MODEL_STAGES, Plan
+from reelsift.planning.plan import EXPORT_STAGES, LATE_STAGES, MODEL_STAGES, Plan
 from reelsift.results.funnel import closing_lines
 from reelsift.running.batch import run_batch
 from reelsift.running.prepare import make_plan
@@ -204,7 +204,7 @@ class Driver:
         if stage == "select":
             return self.plan.job(stage, Path(wildcards.experiment).name)
         if stage in ("report", "compare"):
-            return Job(stage, "pages", EVERYTHING)
+            return self.plan.job(stage, MAIN)
         return Job(stage, wildcards.settings, wildcards.video)
 
     def _path(self, job: Job, ending: str | None = None) -> str:

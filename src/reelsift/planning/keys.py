@@ -78,6 +78,8 @@ def job_keys(
         "cut": cut,
         "recaption": each(lambda name, _: (name, cut[name]), _captions_again),
         "export": export,
+        "report": dict.fromkeys(experiments, "pages"),
+        "compare": dict.fromkeys(experiments, "pages"),
         "evaluate": each(
             lambda n, s: (select[n], export.get(n), s.evaluation.model_dump(include={"command", "folder", "version"})),
             lambda s: s.evaluation.command,

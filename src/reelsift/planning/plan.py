@@ -158,6 +158,8 @@ class Plan:
             "recaption": ["cut"],
             "export": ["cut", "recaption"],
             "evaluate": ["select", "export"],
+            "report": ["select"],
+            "compare": ["select", "evaluate"],
         }[job.stage]
         cpu_packs = [pack.name for pack in self.packs_of(job)]
         gpu_packs = [job.video] if job.stage in PER_GPU_PACK else list(self.gpu_packs)

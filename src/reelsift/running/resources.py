@@ -76,6 +76,9 @@ def _first_request(plan: Plan, job: Job, has_inputs: bool) -> Request:
         scores = [plan.layout.output(score) for score in plan.jobs("score", plan.experiments_of(job))]
         clips = sum(map(count_rows, scores)) if has_inputs else 0
         return Request(mem_mb=2000 + clips // 100, minutes=20 + clips / 1000)
+    if job.stage in ("report", "compare"):
+        clips = sum(count_rows(plan.layout.results(name) / "clips.parquet") for name in plan.variants if has_inputs)
+        return Request(mem_mb=2000 + clips // len(plan.variants) // 150, minutes=10 + clips / 1e6)
     if job.stage == "score":
         pictures = plan.layout.output(plan.needs(job)[0], "frames")
         size_mb = pictures.stat().st_size / 1e6 if pictures.exists() else 0
