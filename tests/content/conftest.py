@@ -1,10 +1,11 @@
 import functools
 import hashlib
 import json
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
+
+from tests.support.loopback import LoopbackServer
 
 
 @pytest.fixture
@@ -18,10 +19,8 @@ def speaking(chat_server):
 @pytest.fixture
 def file_server(tmp_path):
     handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    with LoopbackServer(handler) as server:
+        yield server.url
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,10 @@
 """A scripted server on loopback that speaks both Ollama's and OpenAI's chat protocol."""
 
 import json
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.loopback import LoopbackServer
 
 GOOD = {"accepted": True, "confidence": 0.9, "score": 85, "reason": "fine"}
 
@@ -20,15 +21,13 @@ class CutShort:
     text: str
 
 
-class ChatServer(ThreadingHTTPServer):
+class ChatServer(LoopbackServer):
     """`script(number)` gives the reply to each question: an answer, raw text, a CutShort or a Failure."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.script = lambda number: GOOD
         self.questions, self.authorisations = [], []
-        self.lock = threading.Lock()
 
     def fill_in(self, number, **answers):
         """A reply with the fields that question `number` asks for."""
@@ -41,17 +40,6 @@ class ChatServer(ThreadingHTTPServer):
     def settings(self, backend="openai", **review):
         url = self.url + ("/v1" if backend == "openai" else "")
         return {"backend": backend, "url": url, "model": "scripted", "concurrency": 1, "attempts": 1, **review}
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, *_):
-        """Clients that are killed hang up."""
 
 
 class _Handler(BaseHTTPRequestHandler):

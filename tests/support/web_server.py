@@ -3,11 +3,12 @@
 import hashlib
 import json
 import re
-import threading
 import time
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from tests.support.loopback import LoopbackServer
 
 
 @dataclass
@@ -28,17 +29,15 @@ class Request:
     headers: dict
 
 
-class WebServer(ThreadingHTTPServer):
+class WebServer(LoopbackServer):
     """`pages[path]` is a Reply, a function from a Request to one, or a list of them whose last one stays."""
 
     request_queue_size = 64
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.pages, self.requests = {}, []
         self.busy = self.busiest = 0
-        self.lock = threading.Lock()
 
     def serve(self, path, *replies):
         self.pages[path] = [Reply(reply) if isinstance(reply, bytes | dict) else reply for reply in replies]
@@ -69,17 +68,6 @@ class WebServer(ThreadingHTTPServer):
             checks = {"size": str(len(content)), "md5": hashlib.md5(content).hexdigest()}
             files.append({"name": name, "source": "original", "format": "MPEG4", **checks})
         self.serve(f"/metadata/{identifier}", {"metadata": {"identifier": identifier, **metadata}, "files": files})
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, *_):
-        """Clients hang up on files that they refuse."""
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -100,7 +100,8 @@ def _run_with_progress(command: list[str], layout: Layout) -> int:
     if snakemake.returncode:
         if not any(line.startswith(ERROR_PREFIX) for line in told):
             console.print("\n".join(Path(log.name).read_text(errors="replace").splitlines()[-40:]))
-        console.print(f"The run did not finish; the same command goes on from here. Its log: {log.name}")
+        if layout.latest_run.exists() and layout.latest_run.stat().st_mtime >= started:
+            console.print(f"The run did not finish; the same command goes on from here. Its log: {log.name}")
     return snakemake.returncode
 
 

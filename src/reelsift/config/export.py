@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from reelsift.config.section import AnyCase, Bound, OneOrMany, Section
+from reelsift.config.section import AnyCase, Bound, OneOrMany, Section, Separated
 
 Format = Literal[
     "folder", "videofolder", "webdataset", "opensora", "easyanimate", "data-juicer", "internvid", "msrvtt",
@@ -66,10 +66,6 @@ def _region(box: list[float]) -> list[float]:
 def _regions(value: Any) -> Any:
     is_one = isinstance(value, list) and value and not isinstance(value[0], list)
     return [value] if is_one else value or []
-
-
-def _words(value: Any) -> Any:
-    return value.replace(",", " ").split() if isinstance(value, str) else value or []
 
 
 Rate = Annotated[float, BeforeValidator(_quotient), Field(gt=0.01, le=240)]
@@ -189,7 +185,7 @@ class Cutting(Section):
 
 
 class Export(Cutting):
-    formats: Annotated[list[Annotated[Format, AnyCase]], BeforeValidator(_words)] = Field(
+    formats: Annotated[list[Annotated[Format, AnyCase]], Separated] = Field(
         [], description="The layouts to write, such as `[folder, webdataset]`. Empty: timestamps only."
     )
     fit_clips: bool = Field(

@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])
+Separated = BeforeValidator(lambda value: value.replace(",", " ").split() if isinstance(value, str) else value or [])
 Names = Annotated[list[str], OneOrMany]
 
 

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from reelsift.config.content import Balance, Caption, Content
 from reelsift.config.experiments import Evaluation
 from reelsift.config.export import Export, Rate
-from reelsift.config.section import AnyCase, Bound, Names, Section
+from reelsift.config.section import AnyCase, Bound, Names, Section, Separated
 from reelsift.config.sources import Archive, Download, LicenceStatuses, Tables
 
 
@@ -187,7 +187,9 @@ class Settings(Section):
     clips: Clips = Clips()
     split: Split = Split()
     score: Score = Score()
-    measures: Names = Field([], description="Optional measures, such as `[text_area, faces]`: see docs/content.md.")
+    measures: Annotated[list[Annotated[str, AnyCase]], Separated] = Field(
+        [], description="Optional measures, such as `[text_area, faces]`: see docs/content.md."
+    )
     content: Content = Content()
     caps: Caps = Caps()
     review: Review = Review()

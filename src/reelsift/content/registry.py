@@ -61,7 +61,12 @@ def measures_of(settings: Settings, *stages: str) -> list[Measure]:
     for name in settings.measures:
         if name not in known_names():
             raise ReelsiftError(f"in the configuration: measures: '{name}' is unknown; {suggest(name, known_names())}")
-    implied = {"caption": settings.caption.enabled, "topics": content.topics, "questions": questions.asked(settings)}
+    implied = {
+        "caption": settings.caption.enabled,
+        "topics": content.topics,
+        "questions": questions.asked(settings),
+        "overlays": settings.export.remove_overlays,
+    }
     names = [name for name in MEASURES if name in settings.measures or implied.get(name)]
     found: dict[str, Measure] = {}
     while names:

@@ -52,7 +52,7 @@ def _cues(path: Path, name: str) -> list[Cue] | Unreadable | NoReply:
     try:
         content = path.read_bytes()
         text = content.decode(json.detect_encoding(content))  # UTF-8, or what a byte order mark says.
-        events = sorted(pysubs2.SSAFile.from_string(text.replace("\r\n", "\n"))) if text.strip() else []
+        events = sorted(pysubs2.SSAFile.from_string("\n".join(text.splitlines()))) if text.strip() else []
     except OSError as error:
         return NoReply(f"cannot read {name}: {error.strerror}")
     except UnicodeError:

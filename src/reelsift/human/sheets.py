@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 from reelsift.errors import ReelsiftError
 from reelsift.human.decision import Decision
@@ -20,7 +21,7 @@ def read_sheet(path: Path) -> list[Decision]:
     found: dict[str, tuple[int, Decision]] = {}
     for line, cells in read_records(path, lambda names: "clip_id" in map(_plain, names)):
         row = {_plain(name): "" if cell is None else str(cell).strip() for name, cell in cells.items()}
-        if (answer := row.get("decision", "").lower()) not in ANSWERS:
+        if (answer := normalize("NFKC", row.get("decision", "")).lower().rstrip(".!")) not in ANSWERS:
             raise ReelsiftError(f"{path}, line {line}: the decision '{answer[:40]}' is neither accept nor reject")
         if ANSWERS[answer] is None and not row.get("new_caption"):
             if not set(FILLED_IN) & set(row):

@@ -27,6 +27,8 @@ def closing_lines(plan: Plan) -> str:
             counts = read_json(output)
             notes = "".join(f"; {counts[key]:,} {note}" for key, note in EXPORT_NOTES.items() if counts[key])
             lines.append(f"  {counts['exported']:,} clips exported to {layout.export(name)}{notes}")
+    if plan.settings.export.preset and not plan.jobs("export"):
+        lines.append("  These are timestamps. For files too, set export.formats.")
     if len(done) > 1:
         lines.append(f"Comparison: {layout.out / COMPARISON[0]}")
     return "\n".join(lines)

@@ -67,12 +67,12 @@ def _settle_model_jobs(plan: Plan) -> None:
 
 
 def _fetch_ahead(plan: Plan) -> None:
-    """So that a measure's missing model stops the run before any video is decoded."""
-    if plan.on_cluster and plan.settings.cluster.transfer_partition:  # This host may have no internet.
-        return
+    """So that a measure's missing model stops the run before any video is decoded. The others load beside split."""
     output = plan.layout.output
-    to_run = (job for stage in MEASURING for job in plan.jobs(stage) if not output(job).exists())
-    for job in dict.fromkeys(filter(None, (fetch_job(plan, job) for job in to_run))):
-        if not output(job).exists():
-            print(f"Fetching the models of {job.video}, unless they are at hand", file=sys.stderr, flush=True)
-            fetch(plan, job, 1)
+    to_run = (job for stage in (*MEASURING, "review", "embed") for job in plan.jobs(stage) if not output(job).exists())
+    wanted = {model: job.stage for job in to_run if (model := fetch_job(plan, job)) and not output(model).exists()}
+    if wanted:
+        print("Fetching the models that are not at hand, which may take minutes", file=sys.stderr, flush=True)
+    if not (plan.on_cluster and plan.settings.cluster.transfer_partition):  # This host may then have no internet.
+        for model in (model for model, stage in wanted.items() if stage in MEASURING):
+            fetch(plan, model, 1)

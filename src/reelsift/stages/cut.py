@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from reelsift.config.export import Cutting
-from reelsift.errors import BadVideo, ReelsiftError
+from reelsift.errors import BadVideo
 from reelsift.export.cutting.cutter import cut_video
 from reelsift.export.records import Cut, Order
 from reelsift.export.samples import MUCH_SHORTENED
@@ -86,8 +86,6 @@ def _order(clip: dict[str, Any], cutting: Cutting) -> Order:
     if cutting.crop_bars:
         order = replace(order, picture=tuple(clip[column] for column in BOX_COLUMNS))
     if cutting.remove_overlays:
-        if "overlays" not in clip:
-            raise ReelsiftError("export.remove_overlays needs the column `overlays`: add its measure to `measures`")
         order = replace(order, overlays=json.loads(clip["overlays"] or "[]"))
     return order
 
