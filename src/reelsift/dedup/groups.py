@@ -24,32 +24,28 @@ def find_duplicates(matcher: Matcher, clips: Indices) -> Indices:
     """For every clip, the kept clip that it duplicates, or KEPT. Only `clips`, which ascend, take part."""
     original = np.full(len(matcher.copy_of), KEPT)
     distinct = clips[matcher.copy_of[clips] == clips]
-    unsettled, is_contested = distinct, np.zeros(len(original), bool)
+    unsettled, matches = distinct, np.empty((0, 2), np.intp)
     while len(unsettled) > 1:
-        is_contested[_merge(matcher, unsettled, original)] = True
-        restored = _repoint_or_restore(matcher, original)
-        # One that is brought back may match a kept clip that it had not been compared with.
-        unsettled = (
-            np.union1d(restored, np.flatnonzero(is_contested & (original == KEPT))) if len(restored) else restored
-        )
+        matches = np.vstack([matches, *_merge(matcher, unsettled, original)])
+        unsettled = _with_rivals(_repoint_or_restore(matcher, original), matches, original)
     copies = np.setdiff1d(clips[clips >= matcher.references], distinct)
     twin = matcher.copy_of[copies]
     original[copies] = np.where(original[twin] == KEPT, twin, original[twin])
     return original
 
 
-def _merge(matcher: Matcher, clips: Indices, original: Indices) -> Indices:
+def _merge(matcher: Matcher, clips: Indices, original: Indices) -> list[Indices]:
     """A search sees only a few neighbours, so the survivors of a crowd meet again until none is removed.
 
-    Returns the clips that matched any other.
+    Returns the pairs that matched.
     """
-    matched = [np.empty(0, np.intp)]
+    matched = []
     while len(clips) > 1:
         found = [near_pairs(rows, clips, cosine) for rows, cosine in matcher.searches]
         pairs = _distinct(np.vstack([pairs for pairs, _ in found]), len(original))
         pairs = pairs[pairs[:, 1] >= matcher.references]
         matches = pairs[matcher.confirm(pairs)]
-        matched.append(matches.ravel())
+        matched.append(matches)
         _keep_best(matches, original)
         # A clip whose match was removed is likely to match the clip that removed it.
         bridged = np.where(original[matches] == KEPT, matches, original[matches])[
@@ -64,7 +60,7 @@ def _merge(matcher: Matcher, clips: Indices, original: Indices) -> Indices:
         is_matched[pairs[(original[pairs] != KEPT).any(axis=1)]] = True
         again = np.unique(pairs[(is_crowded & is_matched)[pairs].any(axis=1)])
         clips = again[original[again] == KEPT]
-    return np.concatenate(matched)
+    return matched
 
 
 def _distinct(pairs: Indices, clips: int) -> Indices:
@@ -93,3 +89,12 @@ def _repoint_or_restore(matcher: Matcher, original: Indices) -> Indices:
     still_matches = matcher.confirm(np.stack([root, orphans], axis=1))
     original[orphans] = np.where(still_matches, root, KEPT)
     return orphans[~still_matches]
+
+
+def _with_rivals(restored: Indices, matches: Indices, original: Indices) -> Indices:
+    """Clips that were brought back, and the kept clips to which any chain of matches links them."""
+    is_linked = np.zeros(len(original), bool)
+    is_linked[restored] = True
+    while (leads_on := is_linked[matches].sum(axis=1) == 1).any():
+        is_linked[matches[leads_on]] = True
+    return np.flatnonzero(is_linked & (original == KEPT))

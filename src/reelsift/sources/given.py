@@ -94,7 +94,7 @@ def typed_extras(extras: pd.DataFrame, taken: Iterable[str], bounded: Container[
     columns: dict[str, pd.Series] = {}
     ours = {name.lower() for name in taken}
     for name, values in extras.astype("str").items():
-        while name.lower() in ours or name in columns:
+        while re.sub(r"[\s_-]+", "_", name.lower()) in ours or name in columns:
             name = f"given_{name}"
         is_numeric = values.notna().any() and values.dropna().str.fullmatch(NUMBER.pattern).all()
         is_whole = is_numeric and not values.str.contains("[.eE]").any()

@@ -4,6 +4,7 @@ import shutil
 import threading
 import time
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from reelsift.config.sources import Download
@@ -49,7 +50,8 @@ class Room:
         if self._waiting + self._kept < before:
             return
         if not self._waiting:  # What was kept for the export can be fetched again.
-            next(self._layout.kept.iterdir()).unlink()
+            for path in islice(self._layout.kept.glob("*"), 1):
+                path.unlink(missing_ok=True)
         elif time.time() - max(since, _modified(self._layout.heartbeat)) > GIVE_UP_S:
             raise ReelsiftError(
                 "earlier sources fill download.budget_gb, and no job is running that would free them; "
