@@ -25,6 +25,7 @@ JSON_LINES = (".jsonl", ".ndjson")
 ENDINGS = (*DELIMITED, *WORKBOOKS, *JSON_LINES, ".json", ".parquet")
 HEADER_WITHIN = 30
 LONGEST_CELL = 2**26
+MOST_LEVELS = 1000
 
 
 def kind_of(path: str | Path) -> str:
@@ -65,7 +66,16 @@ def reading(path: Path) -> Iterator[None]:
             f"{path} is not {getattr(error, 'encoding', 'such')} text; save it as UTF-8, or set tables.encoding "
             "to its encoding, such as cp1252 or gb18030"
         ) from None
-    except (OSError, EOFError, ValueError, RecursionError, zlib.error, ijson.JSONError, CalamineError) as error:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        RecursionError,
+        csv.Error,
+        zlib.error,
+        ijson.JSONError,
+        CalamineError,
+    ) as error:
         raise ReelsiftError(f"cannot read the table {path}: {str(error).strip().splitlines()[0]}") from None
 
 
@@ -94,8 +104,15 @@ def _json(path: Path, encoding: str | None) -> Iterator[tuple[int, Any]]:
                 except json.JSONDecodeError as error:
                     raise ReelsiftError(f"{path}, line {number}: not JSON: {error.msg}") from None
             return
-        chunks = ijson.from_iter(chunk.encode() for chunk in iter(lambda: text.read(2**16), ""))
+        chunks = ijson.from_iter(_shallow(chunk).encode() for chunk in iter(lambda: text.read(2**16), ""))
         yield from enumerate(ijson.items(chunks, "item" if is_array else "", use_float=True, multiple_values=True), 1)
+
+
+def _shallow(chunk: str) -> str:
+    """The parser's memory grows with the square of the depth."""
+    if sum(map(chunk.count, "[{")) - sum(map(chunk.count, "]}")) > MOST_LEVELS:
+        raise ValueError(f"it is nested deeper than the limit of {MOST_LEVELS:,} levels")
+    return chunk
 
 
 def _workbook(path: Path, is_header: IsHeader, lone_column: str | None) -> Iterator[Record]:
