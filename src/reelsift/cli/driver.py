@@ -66,7 +66,7 @@ class Driver:
             wait_for_leftovers(layout)
             plan, unwritten = make_plan(self.settings, on_cluster)
             self._frozen = start_run(plan, unwritten)
-            self._forget(run_batch(plan, self._frozen, workflow.cores if workflow._cores else 1))
+            self._forget(run_batch(plan, self._frozen, self._cores))
             if any(pack.is_remote for pack in plan.packs):
                 start_heartbeat(workflow, layout)
             if hasattr(workflow.executor_settings, "jobname_prefix"):
@@ -154,7 +154,7 @@ class Driver:
                 return 0  # It may be waiting for a split, which must not wait for its core.
             if self.plan.on_cluster:
                 return self._request(job, attempt).threads
-            return local_threads(self.plan, job, self._workflow.cores if self._workflow._cores else 1)
+            return local_threads(self.plan, job, self._cores)
 
         return count
 
@@ -183,6 +183,10 @@ class Driver:
 
     def print_funnel(self) -> None:
         print(closing_lines(self.plan), file=sys.stderr)
+
+    @property
+    def _cores(self) -> int:
+        return self._workflow.cores if self._workflow._cores else 1
 
     def _forget(self, outputs: list[Path]) -> None:
         """Snakemake's record of how it once made these would have it make them again."""

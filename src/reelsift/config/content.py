@@ -30,9 +30,12 @@ def _lines(value: Any) -> Any:
     return [line for line in text.splitlines() if line.strip()] if isinstance(text, str) else text
 
 
+def names_local_path(model: str) -> bool:
+    return model.startswith(("/", "~", ".")) or Path(model).exists()
+
+
 def _absolute_if_local(model: str) -> str:
-    is_local = model.startswith(("/", "~", ".")) or Path(model).exists()
-    return str(Path(model).expanduser().absolute()) if is_local else model
+    return str(Path(model).expanduser().absolute()) if names_local_path(model) else model
 
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

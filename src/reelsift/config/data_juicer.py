@@ -8,10 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from reelsift.config.experiments import merged
-from reelsift.config.files import read_yaml
+from reelsift.config.experiments import merged, nested
+from reelsift.config.files import as_yaml, read_yaml
 from reelsift.config.load import validate
 from reelsift.errors import ReelsiftError
 
@@ -43,9 +41,7 @@ class Conversion:
         return default if value in (None, "", "None") else value
 
     def set(self, dotted: str, value: Any) -> None:
-        for key in reversed(dotted.split(".")):
-            value = {key: value}
-        self.config = merged(self.config, value)
+        self.config = merged(self.config, nested(dotted, value))
 
     def bound(
         self, dotted: str, name: str, low: Any = None, high: Any = None, scale: float = 1, slack: float = 0
@@ -240,4 +236,4 @@ def import_recipe(path: Path) -> tuple[str, list[str]]:
     validate(c.config, f"the configuration made from {path}")
     header = ["Made from a Data-Juicer recipe. reelsift's own rules, review and de-duplication apply too.", *c.notes]
     comments = "".join(f"# {' '.join(line.split())}\n" for line in header)
-    return comments + yaml.safe_dump(c.config, sort_keys=False, allow_unicode=True), c.notes
+    return comments + as_yaml(c.config), c.notes

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from reelsift.config.content import names_local_path
 from reelsift.config.experiments import expanded, merged
 from reelsift.config.files import check_size
 from reelsift.config.settings import Settings
@@ -88,7 +89,3 @@ def with_absolute_paths(settings: Settings) -> Settings:
         if overrides := config["experiments"].get(name):
             overrides |= variant.model_dump(include={"caption", "content"} & set(overrides))
     return validate(config)
-
-
-def names_local_path(model: str) -> bool:
-    return model.startswith(("/", "~", ".")) or Path(model).exists()

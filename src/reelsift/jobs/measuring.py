@@ -12,6 +12,7 @@ from reelsift.content.measure import Measure
 from reelsift.content.registry import STAGES, measures_of
 from reelsift.jobs import candidates
 from reelsift.jobs.cuts import shortened_clips
+from reelsift.jobs.weights import measures_in
 from reelsift.planning.plan import Pack, Plan
 from reelsift.storage.layout import Job
 from reelsift.storage.tables import read_table
@@ -76,8 +77,7 @@ def workload(plan: Plan, job: Job) -> Workload:
     if not left:
         return Workload()
     # A later measure may have nothing to ask only because it waits for an earlier one's answer.
-    every = (m for name in plan.experiments_of(job) for m in measures_of(plan.variants[name], job.stage))
-    measures = {measure.journal: measure for measure in every if measure.rank >= left[0].measure.rank}.values()
+    measures = {m.journal: m for m in measures_in(plan, job) if m.rank >= left[0].measure.rank}.values()
     if job.stage in ("measure", "recaption"):
         measures = {step.measure.journal: step.measure for step in left}.values()
     return Workload(

@@ -14,7 +14,6 @@ HINTS = ("duration_s", "width", "height", "fps")
 class Row(TypedDict, total=False):
     address: Required[str]  # An absolute path, or a URL with its secrets.
     size_bytes: int
-    mtime_ns: int
     checksum: str  # ALGORITHM:HEX, or `version:TEXT` for a mark that cannot be checked.
     status: Literal["failed", "filtered"]
     reason: str
