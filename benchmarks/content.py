@@ -15,11 +15,11 @@ from benchmarks.common import NO_MODELS, reelsift_run, table
 from benchmarks.content_examples import MOVES, SCENES, SENTENCES
 from reelsift.config.experiments import merged
 from reelsift.config.load import MAIN, validate
-from reelsift.content.aesthetic import LAYERS
-from reelsift.content.registry import measures_of
-from reelsift.content.speech import WORD
 from reelsift.jobs.measuring import steps
 from reelsift.jobs.workbench import Workbench
+from reelsift.measures.aesthetic import LAYERS
+from reelsift.measures.registry import measures_of
+from reelsift.measures.speech import WORD
 from reelsift.planning.plan import latest_run
 from reelsift.running.prepare import make_plan
 

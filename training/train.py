@@ -11,11 +11,11 @@ import typer
 from torch import nn
 
 from reelsift.records import Video
-from reelsift.shots.network import CLIP, CUT_LAYERS, DILATIONS, WEIGHTS
-from reelsift.shots.steps import Steps
 from reelsift.video.decode import DecodeMode, Decoder
 from reelsift.video.pictures import THUMBNAIL_SIZE, Pictures
 from reelsift.video.probe import probe
+from reelsift.video.shots.network import CLIP, CUT_LAYERS, DILATIONS, WEIGHTS
+from reelsift.video.shots.steps import Steps
 from reelsift.video.skipping import can_skip
 
 CHANNELS = 48
@@ -71,7 +71,7 @@ def _take(
 
 
 class Network(nn.Module):
-    """The twin of reelsift.shots.network, which runs it in NumPy."""
+    """The twin of reelsift.video.shots.network, which runs it in NumPy."""
 
     def __init__(self, signals: int) -> None:
         super().__init__()

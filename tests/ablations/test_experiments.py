@@ -10,8 +10,8 @@ from sklearn import metrics
 
 from reelsift.config.files import read_yaml
 from reelsift.config.load import validate, variants
-from reelsift.desk.desk import Desk
 from reelsift.errors import ReelsiftError
+from reelsift.review_ui.session import ReviewSession
 from reelsift.stages.evaluate import read_metrics
 from tests.support.runs import REPOSITORY, assert_same_results, call, config_file, run_stages, written
 
@@ -59,11 +59,11 @@ def test_mistakes_in_a_commands_metrics(tmp_path, text, message):
 
 @pytest.mark.slow
 def test_experiments_are_scored_by_the_machines_verdicts_against_weighted_labels(run, page):
-    desk, before, labels = Desk(run.out), run.clips(), {}
-    desk.judge(run.having("selected")[0], False, blind=False)  # Not of the test set, unless judged again there.
-    for clip_id in desk.queue(blind=True)[0][:-3]:
+    session, before, labels = ReviewSession(run.out), run.clips(), {}
+    session.judge(run.having("selected")[0], False, blind=False)  # Not of the test set, unless judged again there.
+    for clip_id in session.queue(blind=True)[0][:-3]:
         labels[clip_id] = bool(before.at[clip_id, "rule_score"] > before["rule_score"].median())
-        desk.judge(clip_id, labels[clip_id], blind=True)
+        session.judge(clip_id, labels[clip_id], blind=True)
     experiments = read_yaml(REPOSITORY / "config/recipes/ablation.yaml")["experiments"]
     run.again(experiments=experiments, evaluation={"precision": 1})
     run.publish()

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from reelsift.ablations.differences import differences
-from reelsift.ablations.metrics import accuracy
-from reelsift.ablations.suggest import suggestions
 from reelsift.config.load import validate
+from reelsift.reports.ablations.differences import differences
+from reelsift.reports.ablations.metrics import accuracy
+from reelsift.reports.ablations.suggest import suggestions
 from reelsift.reports.thresholds import Limit
 
 

@@ -5,7 +5,7 @@ from reelsift.config.files import parse_assignment, read_yaml
 from reelsift.config.load import validate, variants
 from reelsift.config.reference import generated_files
 from reelsift.errors import ReelsiftError
-from reelsift.verdicts.bounds import check_columns
+from reelsift.selection.bounds import check_columns
 from tests.support.runs import REPOSITORY
 
 

@@ -4,8 +4,8 @@ import pytest
 from reelsift.config.content import Balance
 from reelsift.config.load import validate
 from reelsift.errors import ReelsiftError
-from reelsift.verdicts.balance import apply_balance
-from reelsift.verdicts.bounds import check_columns
+from reelsift.selection.balance import apply_balance
+from reelsift.selection.bounds import check_columns
 
 
 def balanced(**balance):

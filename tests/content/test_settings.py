@@ -1,8 +1,8 @@
 import pytest
 
 from reelsift.config.load import validate, variants
-from reelsift.content.words import server_of
 from reelsift.errors import ReelsiftError
+from reelsift.measures.prompted import server_of
 from tests.support.runs import run_stages
 
 SERVER = {"review": {"backend": "ollama", "url": "http://127.0.0.1:9"}}

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from reelsift.content.audio import RATE, from_opus, read_spans, to_opus
+from reelsift.measures.audio import RATE, from_opus, read_spans, to_opus
 from reelsift.planning.plan import STAGES
 from reelsift.records import Video
 from reelsift.video.probe import probe

@@ -7,10 +7,10 @@ import pytest
 
 from reelsift.config.experiments import merged
 from reelsift.errors import ReelsiftError
-from reelsift.human.decision import Decision
-from reelsift.human.log import LogWriter
 from reelsift.planning.plan import latest_run
 from reelsift.running.resources import request
+from reelsift.selection.decisions.decision import Decision
+from reelsift.selection.decisions.log import LogWriter
 from tests.support.chat_server import CutShort, Failure
 from tests.support.runs import read, run_stages, summary
 

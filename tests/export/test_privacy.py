@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from reelsift.content.face_finder import find_faces
 from reelsift.export.cutting.tracking import followed
+from reelsift.measures.face_finder import find_faces
 from tests.export.numbered import beep_times, cut, numbered, numbers, pictures
 from tests.support.media import ffmpeg
 

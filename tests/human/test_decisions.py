@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 from reelsift.errors import ReelsiftError
-from reelsift.human.collect import collect
-from reelsift.human.decision import Decision
-from reelsift.human.follow import apply_captions, apply_verdicts
-from reelsift.human.sample import draw_sample, weighted
 from reelsift.planning.plan import latest_run
 from reelsift.running.housekeeping import free_unused
+from reelsift.selection.decisions.collect import collect
+from reelsift.selection.decisions.decision import Decision
+from reelsift.selection.decisions.follow import apply_captions, apply_verdicts
+from reelsift.selection.decisions.sample import draw_sample, weighted
 from reelsift.storage.layout import Layout
 from tests.support.runs import read, run_stages
 

@@ -11,10 +11,10 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from reelsift.desk.desk import Desk
-from reelsift.desk.preview import preview
-from reelsift.human.collect import collect
 from reelsift.records import Video
+from reelsift.review_ui.preview import preview
+from reelsift.review_ui.session import ReviewSession
+from reelsift.selection.decisions.collect import collect
 from reelsift.storage.layout import Layout
 from reelsift.video.probe import probe
 from tests.reports.made import MARKUP
@@ -38,7 +38,7 @@ def serving(out, *options):
 
 def settled(page):
     expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-    return page.get_attribute("#desk", "data-clip")
+    return page.get_attribute("#workspace", "data-clip")
 
 
 def press(page, *keys):
@@ -140,7 +140,7 @@ def test_with_the_real_embedding_model(tmp_path, videos, page, run):
     run_stages([videos], run.out, **config)
     run.decide(small := run.having("rejected")[0], True)
     assert "embed" in {job.stage for job in run_stages([videos], run.out, **config)}
-    search = Desk(run.out).search
+    search = ReviewSession(run.out).search
     assert search.by_meaning("a cartoon rabbit")[0].startswith("bigbuckbunny")
     assert search.by_meaning("a man talking in a car")[0] == small
     bikes = [clip_id for clip_id in read(run.out)["clip_id"] if clip_id.startswith("bikes")]

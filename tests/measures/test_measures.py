@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from reelsift.config.settings import Settings
-from reelsift.verdicts.rules import apply_rules
+from reelsift.selection.rules import apply_rules
 from tests.support.media import ffmpeg, scanned
 
 MEASURES = ["brightness", "contrast", "sharpness", "frame_difference", "motion_lk", "motion_farneback"]

@@ -12,8 +12,8 @@ from reelsift.config.load import validate
 from reelsift.config.settings import Clips
 from reelsift.dedup.groups import KEPT
 from reelsift.results.spreadsheets import timecode
+from reelsift.selection.rules import apply_rules
 from reelsift.sources.tables.times import seconds
-from reelsift.verdicts.rules import apply_rules
 from reelsift.video.lengths import frames_in
 from reelsift.video.spans import clip_spans
 from tests.dedup.test_groups import by_cosine, unit

@@ -8,9 +8,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from reelsift.config.experiments import merged
-from reelsift.human.decision import Decision
-from reelsift.human.log import LogWriter
 from reelsift.planning.plan import latest_run
+from reelsift.selection.decisions.decision import Decision
+from reelsift.selection.decisions.log import LogWriter
 from reelsift.stages.compare import compare
 from reelsift.stages.report import report
 from reelsift.storage.tables import read_table, write_table

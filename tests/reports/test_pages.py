@@ -9,9 +9,9 @@ from reelsift.config.experiments import merged
 from reelsift.config.load import validate
 from reelsift.planning.plan import latest_run
 from reelsift.running.housekeeping import snapshot
+from reelsift.selection.review import ANSWER_TYPES, apply_review
+from reelsift.selection.rules import apply_rules
 from reelsift.storage.layout import COMPARISON, PAGES
-from reelsift.verdicts.review import ANSWER_TYPES, apply_review
-from reelsift.verdicts.rules import apply_rules
 from tests.reports.made import MARKUP, NAME
 
 pytestmark = pytest.mark.slow

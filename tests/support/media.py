@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reelsift.config.load import validate
-from reelsift.measures import measure_clip
-from reelsift.measures.measure import ClipView
+from reelsift.measures.basic import measure_clip
+from reelsift.measures.view import ClipView
 from reelsift.records import WHOLE, Video
 from reelsift.video.pictures import decode_jpeg
 from reelsift.video.probe import probe

@@ -13,7 +13,7 @@ import pytest
 
 from reelsift.errors import BadVideo, ReelsiftError
 from reelsift.records import Video
-from reelsift.transfer import room
+from reelsift.sources.transfer import room
 from reelsift.video.probe import probe
 from tests.support.media import ffmpeg
 from tests.support.runs import REPOSITORY, call, config_file, read, run_stages, summary, unavailable

@@ -10,9 +10,9 @@ import tenacity
 from reelsift.config.sources import Download
 from reelsift.records import Video
 from reelsift.sources.listing import video_id_of
+from reelsift.sources.transfer.downloader import GIVE_UP_AFTER, Downloader
+from reelsift.sources.transfer.room import Room
 from reelsift.storage.layout import Layout
-from reelsift.transfer.downloader import GIVE_UP_AFTER, Downloader
-from reelsift.transfer.room import Room
 from tests.support.web_server import Reply, WebServer
 
 FILE = b"\0\0\0\x18ftyp" + os.urandom(300_000)

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from reelsift.config.load import validate
-from reelsift.verdicts.review import apply_review
-from reelsift.verdicts.rules import apply_rules, cap_reviews
+from reelsift.selection.review import apply_review
+from reelsift.selection.rules import apply_rules, cap_reviews
 
 PERFECT = {"brightness": 120, "sharpness": 2000, "frame_difference": 5, "contrast": 60, "duration_s": 6, "shake": 0}
 

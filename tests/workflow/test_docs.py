@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from reelsift.config.load import validate, variants
-from reelsift.content import registry
+from reelsift.measures import registry
 from tests.support.runs import REPOSITORY, call, config_file, read, run_stages, start
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -68,7 +68,7 @@ def test_commands_run(page, tmp_path, demo, web, chat_server):
 
 
 def test_the_example_of_a_measure_works(tmp_path, demo, monkeypatch):
-    from reelsift.content import faces
+    from reelsift.measures import faces
 
     names = dict(vars(faces))
     exec(*blocks(REPOSITORY / "docs/architecture.md", "python"), names)

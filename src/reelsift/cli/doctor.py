@@ -14,8 +14,8 @@ import httpx
 
 from reelsift.config.load import variants
 from reelsift.config.settings import Cluster, Review, Settings
-from reelsift.content.registry import measures_of
 from reelsift.errors import ReelsiftError
+from reelsift.measures.registry import measures_of
 from reelsift.models.ollama import describe_model, models_dir, ollama_server
 from reelsift.network import is_loopback
 from reelsift.running.prepare import make_plan

@@ -132,7 +132,7 @@ def review(
     port: Annotated[int, typer.Option(min=0, max=65535, help="Default: a free one.")] = 0,
 ) -> None:
     """Accept, reject and caption clips in a browser."""
-    from reelsift.desk.server import serve
+    from reelsift.review_ui.server import serve
 
     serve(out, port, sample, redraw)
 

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from reelsift.measures.bars import Box
 from reelsift.records import STRIP_SIDE, Image
+from reelsift.video.bars import Box
 
 Indices = NDArray[np.intp]
 

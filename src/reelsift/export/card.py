@@ -7,7 +7,7 @@ import pandas as pd
 import yaml
 
 from reelsift.config.settings import Settings
-from reelsift.verdicts.rules import causes
+from reelsift.selection.rules import causes
 
 LONGEST_TABLE = 30
 TEXT = """# Video clips

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from reelsift.measures.bars import Box
+from reelsift.video.bars import Box
 
 WHOLE_FRAME: Box = (0, 0, 1, 1)
 

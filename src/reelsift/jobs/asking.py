@@ -12,15 +12,15 @@ import pyarrow as pa
 from reelsift.errors import ReelsiftError
 from reelsift.jobs import candidates
 from reelsift.jobs.measuring import MEASURING, steps
-from reelsift.models.request import NoReply, Said, Unreadable
+from reelsift.models.request import ModelReply, NoReply, Unreadable
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Plan
+from reelsift.selection.rules import GOES_ON
 from reelsift.storage.files import write_json
 from reelsift.storage.journal import JournalWriter
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import ARROW_TYPES
 from reelsift.storage.tables import printable
-from reelsift.verdicts.rules import GOES_ON
 
 Item = TypeVar("Item")
 PROGRESS_EVERY_S = 2
@@ -53,7 +53,7 @@ def has_nothing_to_ask(plan: Plan, job: Job) -> bool:
 
 
 def keep_answers(
-    folder: Path, identity: str, columns: Mapping[str, type], replies: Iterable[Said], from_server: bool
+    folder: Path, identity: str, columns: Mapping[str, type], replies: Iterable[ModelReply], from_server: bool
 ) -> list[str]:
     """Journals each answer as it comes. Returns why each clip that got no reply did not."""
     faults, in_a_row, started = [], 0, time.monotonic()

@@ -5,22 +5,22 @@ from dataclasses import replace
 import pandas as pd
 import pyarrow as pa
 
-from reelsift.content.measure import Measure
-from reelsift.content.registry import measures_of
 from reelsift.jobs.decided import with_decisions
+from reelsift.measures.measure import Measure
+from reelsift.measures.registry import measures_of
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Pack, Plan
 from reelsift.records import Video
-from reelsift.sources.given import SPAN_KEY, Stored, given_captions, given_values
+from reelsift.selection.bounds import VIDEO_COLUMNS, table_columns
+from reelsift.selection.measured import apply_measure
+from reelsift.selection.review import ANSWER_TYPES, apply_review
+from reelsift.selection.rules import apply_rules, cap_reviews
+from reelsift.selection.videos import video_filter_reason
+from reelsift.sources.metadata import SPAN_KEY, SourceRow, given_captions, given_values
 from reelsift.storage.journal import read_journals
 from reelsift.storage.rows import read_rows
 from reelsift.storage.scans import read_videos
 from reelsift.storage.tables import read_table
-from reelsift.verdicts.bounds import VIDEO_COLUMNS, table_columns
-from reelsift.verdicts.content import apply_measure
-from reelsift.verdicts.review import ANSWER_TYPES, apply_review
-from reelsift.verdicts.rules import apply_rules, cap_reviews
-from reelsift.verdicts.videos import video_filter_reason
 
 
 def videos_of(plan: Plan, experiment: str, pack: Pack) -> list[Video]:
@@ -34,7 +34,7 @@ def videos_of(plan: Plan, experiment: str, pack: Pack) -> list[Video]:
     return videos
 
 
-def rows_of(plan: Plan, pack: Pack) -> list[Stored]:
+def rows_of(plan: Plan, pack: Pack) -> list[SourceRow]:
     return read_rows(plan.layout.rows(pack.rows)) if pack.rows else []
 
 

@@ -4,10 +4,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reelsift.content import captions
 from reelsift.export.samples import MUCH_SHORTENED
 from reelsift.export.store import Store
 from reelsift.jobs import candidates
+from reelsift.measures import captions
 from reelsift.planning.plan import Plan
 from reelsift.storage.layout import Job
 from reelsift.storage.tables import read_table

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from reelsift.human.decision import Decision
-from reelsift.human.follow import apply_captions, apply_verdicts
 from reelsift.planning.plan import Pack, Plan
+from reelsift.selection.decisions.decision import Decision
+from reelsift.selection.decisions.follow import apply_captions, apply_verdicts
 from reelsift.storage.tables import read_table
 
 DECIDED_COLUMNS = ["machine_verdict", "machine_reason", "human_verdict"]

@@ -8,10 +8,10 @@ from pathlib import Path
 from reelsift.jobs.handover import read_video_list
 from reelsift.planning.plan import REREADING_STAGES, Pack, Plan
 from reelsift.records import Video
+from reelsift.sources.transfer.room import Room, size_of
 from reelsift.storage.files import read_json
 from reelsift.storage.layout import Job
 from reelsift.storage.tables import read_table
-from reelsift.transfer.room import Room, size_of
 
 FETCHING = ("download", "ffprobe")
 KEPT_SHARE = 0.5  # Of the budget, for sources that sound or export will probably want.
@@ -24,7 +24,7 @@ def folder_of(plan: Plan, job: Job) -> Path:
 
 
 def bring(plan: Plan, job: Job, videos: list[Video]) -> list[Video]:
-    from reelsift.transfer.downloader import Downloader
+    from reelsift.sources.transfer.downloader import Downloader
 
     layout, settings, folder = plan.layout, plan.settings.download, folder_of(plan, job)
     folder.mkdir(parents=True, exist_ok=True)

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import pandas as pd
 
 from reelsift.config.settings import Settings
-from reelsift.content.captions import caption
-from reelsift.content.measure import Measure
-from reelsift.content.registry import STAGES, measures_of
 from reelsift.jobs import candidates
 from reelsift.jobs.cuts import shortened_clips
 from reelsift.jobs.weights import measures_in
+from reelsift.measures.captions import caption
+from reelsift.measures.measure import Measure
+from reelsift.measures.registry import STAGES, measures_of
 from reelsift.planning.plan import Pack, Plan
+from reelsift.selection.measured import apply_measure, keys_wanted
+from reelsift.selection.rules import apply_rules
 from reelsift.storage.layout import Job
 from reelsift.storage.tables import read_table
-from reelsift.verdicts.content import apply_measure, keys_wanted
-from reelsift.verdicts.rules import apply_rules
 
 MEASURING = (*STAGES, "recaption")
 

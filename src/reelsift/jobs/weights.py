@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from reelsift.config.settings import Review
-from reelsift.content import registry
-from reelsift.content.measure import Measure, Weights
+from reelsift.measures import registry
+from reelsift.measures.measure import Measure, ModelFiles
 from reelsift.models.hub import checked_file, label_number, model_folder
 from reelsift.planning.plan import Plan
 from reelsift.storage.files import fingerprint, read_json
@@ -37,7 +37,7 @@ def fetched_path(plan: Plan, job: Job) -> str:
     return read_json(plan.layout.output(fetch))["path"] if fetch else ""
 
 
-def weights_path(plan: Plan, job: Job, weights: Weights) -> str:
+def weights_path(plan: Plan, job: Job, weights: ModelFiles) -> str:
     """A file is checked against its hash every time."""
     return (not weights.sha256 and _noted(plan, job, weights.name)) or fetch_weights(plan, weights)
 
@@ -52,7 +52,7 @@ def _noted(plan: Plan, job: Job, name: str) -> str:
     return path if path and Path(path).exists() else ""  # Caches get purged.
 
 
-def fetch_weights(plan: Plan, weights: Weights) -> str:
+def fetch_weights(plan: Plan, weights: ModelFiles) -> str:
     if weights.sha256:
         return str(checked_file(weights.name, weights.sha256, plan.layout.work / "weights"))
     folder = str(model_folder(weights.name, weights.holds))

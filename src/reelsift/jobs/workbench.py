@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from reelsift.content.measure import Loaded, Weights
 from reelsift.errors import ReelsiftError
 from reelsift.jobs import candidates
 from reelsift.jobs.asking import keep_answers, record_done, with_progress
@@ -17,7 +16,8 @@ from reelsift.jobs.downloads import at_hand
 from reelsift.jobs.measuring import Step, steps
 from reelsift.jobs.vectors import FrameVectors
 from reelsift.jobs.weights import measures_in, server_path, weights_path
-from reelsift.models.request import Speaker
+from reelsift.measures.measure import Loaded, ModelFiles
+from reelsift.models.request import LanguageModel
 from reelsift.planning.plan import Plan
 from reelsift.records import Video
 from reelsift.storage.layout import Job
@@ -43,7 +43,7 @@ class Workbench(ExitStack):
         packs = self._plan.packs_of(self._job)
         self.folder = self._plan.layout.journal(measure.journal, packs[0].gpu_pack)
         print(f"{measure.name}: {len(step.unanswered):,} to measure", flush=True)
-        identity = self.speaker().identity if measure.server else ", ".join(map(self._identity, measure.weights))
+        identity = self.language_model().identity if measure.server else ", ".join(map(self._identity, measure.weights))
         replies = with_progress(self._plan, self._job, measure.run(self, step.unanswered), self._shares(step))
         faults = keep_answers(self.folder, identity, measure.columns, replies, from_server=bool(measure.server))
         if measure.server and faults and not candidates.journalled(self._plan, measure.journal, packs, []):
@@ -57,7 +57,7 @@ class Workbench(ExitStack):
         own = np.linspace(before, before + step.measure.seconds, len(step.unanswered), endpoint=False)
         return own / sum(m.seconds for m in ranked)
 
-    def path(self, weights: Weights) -> str:
+    def path(self, weights: ModelFiles) -> str:
         return weights_path(self._plan, self._job, weights)
 
     def loaded(self, name: object, load: Callable[[], Loaded]) -> Loaded:
@@ -68,7 +68,7 @@ class Workbench(ExitStack):
             self._held[name] = load()
         return self._held[name]
 
-    def speaker(self) -> Speaker:
+    def language_model(self) -> LanguageModel:
         if server := self._step.measure.server:
             from reelsift.models.backends import open_chat
 
@@ -100,5 +100,5 @@ class Workbench(ExitStack):
         experiment, packs = self._plan.experiments_of(self._job)[0], self._plan.packs_of(self._job)
         return {video.video_id: video for pack in packs for video in candidates.videos_of(self._plan, experiment, pack)}
 
-    def _identity(self, weights: Weights) -> str:
+    def _identity(self, weights: ModelFiles) -> str:
         return f"{weights.name.partition('@')[0]}@{weights.sha256 or Path(self.path(weights)).name}"

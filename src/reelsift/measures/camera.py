@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from reelsift.measures.measure import ClipView, Measure
 from reelsift.measures.movement import STEPS_PER_RUN, undone_travel
+from reelsift.measures.view import ClipView, Measure
 from reelsift.video.motion import PAIR_SECONDS
 
 LEAST_TRAVEL = 1.0

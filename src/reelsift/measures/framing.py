@@ -2,7 +2,7 @@
 
 import math
 
-from reelsift.measures.measure import ClipView, Measure
+from reelsift.measures.view import ClipView, Measure
 
 BOX_COLUMNS = ["crop_left", "crop_top", "crop_right", "crop_bottom"]
 ASPECT_CLASSES = {

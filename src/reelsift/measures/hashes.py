@@ -5,7 +5,7 @@ import imagehash
 import numpy as np
 import PIL.Image
 
-from reelsift.measures.measure import ClipView, Measure
+from reelsift.measures.view import ClipView, Measure
 
 
 def _compute(clip: ClipView) -> tuple[str]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reelsift.measures.measure import ClipView, Measure
+from reelsift.measures.view import ClipView, Measure
 from reelsift.video.motion import PAIR_SECONDS
 
 STEPS_PER_RUN = 4

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from reelsift.measures.measure import ClipView, Measure
+from reelsift.measures.view import ClipView, Measure
 
 
 def _compute(clip: ClipView) -> tuple[float, float, float]:

@@ -9,7 +9,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from reelsift.models.batches import batched, decode_rgb
 from reelsift.models.device import load_pretrained
-from reelsift.models.request import Form, Request, Said
+from reelsift.models.request import Form, ModelReply, ModelRequest
 
 CLIPS_PER_BATCH = {"cuda": 16, "cpu": 1}
 MOST_TOKENS = 100
@@ -22,7 +22,7 @@ class Captioner:
         self._processor.tokenizer.padding_side = "left"
         self._processor.image_processor.do_image_splitting = False  # It would enlarge each frame into 17 tiles.
 
-    def fill_in(self, form: Form, requests: Iterable[Request]) -> Iterator[Said]:
+    def fill_in(self, form: Form, requests: Iterable[ModelRequest]) -> Iterator[ModelReply]:
         for batch in batched(requests, CLIPS_PER_BATCH[self._model.device.type]):
             pictures = [[decode_rgb(still) for still in request.stills] for request in batch]
             by_question = [
@@ -32,7 +32,7 @@ class Captioner:
             for request, *replies in zip(batch, *by_question, strict=True):
                 texts, read, written = zip(*replies, strict=True)
                 answer = form.checked(dict(zip(form.questions, texts, strict=True)))
-                yield Said(request.key, answer, (sum(read), sum(written)))
+                yield ModelReply(request.key, answer, (sum(read), sum(written)))
 
     def _generate(self, pictures: list[list[Any]], prompts: list[str]) -> list[tuple[str, int, int]]:
         chats = [

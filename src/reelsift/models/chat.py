@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
-from reelsift.models.request import Form, NoReply, Request, Said, Unreadable, parse
+from reelsift.models.request import Form, ModelReply, ModelRequest, NoReply, Unreadable, parse
 from reelsift.network import PassingFault, fault_of, is_loopback, patiently, raise_if_passing
 from reelsift.records import STILLS_PER_CLIP
 from reelsift.video.pictures import decode_jpeg, encode_jpeg
@@ -48,15 +48,15 @@ class Chat(ABC):
     ) -> tuple[str | Unreadable, tuple[int, int]]:
         """The model's text, and the tokens that it read and wrote. `images` are JPEGs in base64."""
 
-    def fill_in(self, form: Form, requests: Iterable[Request]) -> Iterator[Said]:
+    def fill_in(self, form: Form, requests: Iterable[ModelRequest]) -> Iterator[ModelReply]:
         worded = (request._replace(context=f"{request.context}\n\n{form.prompt}".strip()) for request in requests)
         for said in self.ask(form.shape, worded):
             yield said._replace(answer=form.checked(said.answer)) if isinstance(said.answer, dict) else said
 
-    def ask(self, shape: type[BaseModel], requests: Iterable[Request]) -> Iterator[Said]:
+    def ask(self, shape: type[BaseModel], requests: Iterable[ModelRequest]) -> Iterator[ModelReply]:
         """Each request's `context` is its whole prompt."""
         remaining = iter(requests)
-        in_flight: set[Future[Said]] = set()
+        in_flight: set[Future[ModelReply]] = set()
         pool = ThreadPoolExecutor(self._concurrency)
         try:
             while True:
@@ -71,7 +71,7 @@ class Chat(ABC):
         finally:
             pool.shutdown(wait=False)
 
-    def _ask(self, shape: type[BaseModel], request: Request) -> Said:
+    def _ask(self, shape: type[BaseModel], request: ModelRequest) -> ModelReply:
         as_sheet = self.settings.images == "sheet" and len(request.stills) == STILLS_PER_CLIP
         images = [base64.b64encode(jpeg).decode() for jpeg in _pictures(request.stills, as_sheet)]
         try:
@@ -79,9 +79,11 @@ class Chat(ABC):
         except (PassingFault, Refused) as fault:
             if isinstance(fault, PassingFault) and fault.server_is_down:
                 raise ReelsiftError(f"cannot reach the review server at {self.url}: {fault}") from None
-            return Said(request.key, NoReply(str(fault)))
+            return ModelReply(request.key, NoReply(str(fault)))
         answer = parse(text, shape) if isinstance(text, str) else text
-        return Said(request.key, answer if isinstance(answer, Unreadable) else answer.model_dump(by_alias=True), tokens)
+        return ModelReply(
+            request.key, answer if isinstance(answer, Unreadable) else answer.model_dump(by_alias=True), tokens
+        )
 
     def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
         return patiently(self.settings.attempts)(self._post_once, path, body)

@@ -14,9 +14,9 @@ import torch
 from numpy.typing import NDArray
 from transformers.initialization import no_init_weights
 
-from reelsift.measures.bars import Box, crop
 from reelsift.models.device import choose_device
 from reelsift.records import Image
+from reelsift.video.bars import Box, crop
 from reelsift.video.pictures import decode_jpeg
 
 CLIPS_PER_BATCH = {"cuda": 64, "cpu": 4}

@@ -29,7 +29,7 @@ class NoReply:
     reason: str
 
 
-class Said(NamedTuple):
+class ModelReply(NamedTuple):
     key: str
     answer: Mapping[str, Any] | Unreadable | NoReply  # By column.
     tokens: tuple[int, int] = (0, 0)  # Read and written.
@@ -70,16 +70,16 @@ class Form:
         return Unreadable(f"{empty[0]} is empty") if empty else answer
 
 
-class Request(NamedTuple):
+class ModelRequest(NamedTuple):
     key: str
     stills: list[bytes]
     context: str  # What is said before the questions.
 
 
-class Speaker(Protocol):
+class LanguageModel(Protocol):
     identity: str  # The model's digest or revision, for the record.
 
-    def fill_in(self, form: Form, requests: Iterable[Request]) -> Iterator[Said]:
+    def fill_in(self, form: Form, requests: Iterable[ModelRequest]) -> Iterator[ModelReply]:
         """In any order."""
 
 

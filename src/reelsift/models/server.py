@@ -32,18 +32,18 @@ def own_server(
     words = [word.replace("{port}", str(port)) for word in command]
     # Leaving the block closes the pipe, and so does this process's death by any signal.
     with subprocess.Popen(
-        [sys.executable, "-m", "reelsift.models.tether", *words],
+        [sys.executable, "-m", "reelsift.models.supervisor", *words],
         stdin=subprocess.PIPE,
         stdout=log,
         stderr=log,
         env=variables,
         process_group=0,
-    ) as tether:
+    ) as supervisor:
         url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + startup_s
-        while not (_listens(tether.pid, port) and _answers(url + ready_path)):
-            if tether.poll() is not None:
+        while not (_listens(supervisor.pid, port) and _answers(url + ready_path)):
+            if supervisor.poll() is not None:
                 raise ReelsiftError(
-                    f"{command[0]} ended with status {tether.returncode} as it started; see its log above"
+                    f"{command[0]} ended with status {supervisor.returncode} as it started; see its log above"
                 )
             if time.monotonic() > deadline:
                 raise ReelsiftError(f"{command[0]} was not ready on {url} in {startup_s:g} s (review.startup_seconds)")

@@ -1,7 +1,7 @@
 """Names for results: each covers exactly the settings that its stage's results depend on."""
 
 from reelsift.config.settings import Settings
-from reelsift.content.registry import journals_of
+from reelsift.measures.registry import journals_of
 from reelsift.models.question import PROMPT
 from reelsift.storage.files import fingerprint
 

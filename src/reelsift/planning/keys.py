@@ -6,11 +6,11 @@ from dataclasses import asdict
 
 from reelsift.config.load import variants
 from reelsift.config.settings import Settings
-from reelsift.content.registry import journals_of, measures_of
 from reelsift.export.store import cutting_key
-from reelsift.human.decision import Decision
+from reelsift.measures.registry import journals_of, measures_of
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import LATE_STAGES, Pack, Totals, roles_of
+from reelsift.selection.decisions.decision import Decision
 from reelsift.storage.files import fingerprint
 
 Keys = dict[str, str]  # By experiment.

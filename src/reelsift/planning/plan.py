@@ -10,7 +10,7 @@ from typing import Self
 from reelsift.config.load import variants
 from reelsift.config.settings import Settings
 from reelsift.errors import ReelsiftError
-from reelsift.human.decision import Decision
+from reelsift.selection.decisions.decision import Decision
 from reelsift.storage.files import fingerprint, read_json, write_json
 from reelsift.storage.layout import Job, Layout
 

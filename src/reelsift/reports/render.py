@@ -12,7 +12,7 @@ from reelsift.storage.files import atomic
 
 @cache
 def templates() -> jinja2.Environment:
-    loaders = [jinja2.PackageLoader(f"reelsift.{package}") for package in ("reports", "desk", "ablations")]
+    loaders = [jinja2.PackageLoader(f"reelsift.{package}") for package in ("reports", "review_ui", "reports.ablations")]
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
     )

@@ -9,8 +9,8 @@ import pandas as pd
 from reelsift.config.section import Bound
 from reelsift.config.settings import Settings
 from reelsift.measures.framing import BOX_COLUMNS
-from reelsift.verdicts.bounds import REVIEW_COLUMNS
-from reelsift.verdicts.rules import OUTRIGHT
+from reelsift.selection.bounds import REVIEW_COLUMNS
+from reelsift.selection.rules import OUTRIGHT
 
 NOT_MEASURES = {"start_frame", "end_frame", "start_s", "end_s", *BOX_COLUMNS, "cluster"}
 Side = Literal["min", "max"]

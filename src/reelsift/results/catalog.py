@@ -9,8 +9,8 @@ import pandas as pd
 from reelsift.config.settings import Settings
 from reelsift.records import Video
 from reelsift.sources.expand import all_sources, list_videos
-from reelsift.sources.given import video_facts
 from reelsift.sources.listing import Listing
+from reelsift.sources.metadata import video_facts
 from reelsift.sources.rows import HINTS
 from reelsift.storage.files import FORMAT_VERSION, atomic
 from reelsift.storage.sheets import append_csv

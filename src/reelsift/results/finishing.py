@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 
 from reelsift.config.settings import Settings
-from reelsift.content.measure import compared_caption
-from reelsift.content.registry import columns_of, measures_of
 from reelsift.jobs import candidates
 from reelsift.jobs.measuring import with_removals, with_sound_sources
 from reelsift.jobs.vectors import vectors_of
+from reelsift.measures.measure import compared_caption
+from reelsift.measures.registry import columns_of, measures_of
 from reelsift.planning.plan import LATE_STAGES, Plan
-from reelsift.verdicts.balance import apply_balance
-from reelsift.verdicts.bounds import table_columns
-from reelsift.verdicts.content import apply_measure
-from reelsift.verdicts.rules import GOES_ON
+from reelsift.selection.balance import apply_balance
+from reelsift.selection.bounds import table_columns
+from reelsift.selection.measured import apply_measure
+from reelsift.selection.rules import GOES_ON
 
 
 def final_clips(plan: Plan, experiment: str, removed: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 from reelsift.jobs.candidates import rows_of
 from reelsift.planning.plan import Plan
 from reelsift.results.spreadsheets import MADE_HERE
-from reelsift.sources.given import LICENCE_COLUMNS, SPAN_FACTS, SPAN_KEY, span_facts, typed_extras, video_facts
+from reelsift.sources.metadata import LICENCE_COLUMNS, SPAN_FACTS, SPAN_KEY, span_facts, typed_extras, video_facts
 
 OF_THE_VIDEO = ["title", "season", "episode", *LICENCE_COLUMNS, "attribution"]
 GIVEN_COLUMNS = [*OF_THE_VIDEO, "given_span", "is_whole", *SPAN_FACTS]

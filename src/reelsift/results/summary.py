@@ -10,9 +10,9 @@ import pandas as pd
 from reelsift.planning.catalog import estimated_seconds
 from reelsift.planning.plan import LATE_STAGES, MODEL_STAGES, PACK_STAGES, Plan
 from reelsift.results.usage import add_model_use
+from reelsift.selection.rules import causes
 from reelsift.sources.tables.media import MISSING
 from reelsift.storage.files import read_json
-from reelsift.verdicts.rules import causes
 
 LIBRARIES = [
     "reelsift",

@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from reelsift.content.registry import STAGES, measures_of
 from reelsift.jobs import candidates
+from reelsift.measures.registry import STAGES, measures_of
 from reelsift.planning import fingerprints
 from reelsift.planning.plan import Plan
+from reelsift.selection.measured import key_column
 from reelsift.storage.journal import COSTS
-from reelsift.verdicts.content import key_column
 
 
 def add_model_use(summary: dict[str, Any], plan: Plan, experiment: str, clips: pd.DataFrame) -> None:

@@ -8,21 +8,21 @@ from pathlib import Path
 from reelsift.addresses import shown
 from reelsift.config.load import variants
 from reelsift.config.settings import Settings
-from reelsift.human.collect import by_video, collect
 from reelsift.planning import fingerprints
 from reelsift.planning.catalog import PackFile, new_packs, read_catalog
 from reelsift.planning.keys import job_keys
 from reelsift.planning.plan import Pack, Plan, Totals
 from reelsift.records import Video
 from reelsift.running.sizes import size_guesser
+from reelsift.selection.bounds import check_columns, table_columns
+from reelsift.selection.decisions.collect import by_video, collect
+from reelsift.selection.videos import video_filter_reason
 from reelsift.sources.expand import all_sources, list_videos
-from reelsift.sources.given import given_values
 from reelsift.sources.listing import Listing
+from reelsift.sources.metadata import given_values
+from reelsift.sources.transfer.refusals import is_allowed_now
 from reelsift.storage.layout import Job, Layout
 from reelsift.storage.scans import read_videos
-from reelsift.transfer.refusals import is_allowed_now
-from reelsift.verdicts.bounds import check_columns, table_columns
-from reelsift.verdicts.videos import video_filter_reason
 
 PACKS_IN_BUDGET = 4  # So that downloads and splits overlap, and a pack may be larger than was guessed.
 

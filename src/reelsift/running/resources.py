@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass, replace
 from importlib import metadata
 
-from reelsift.content import registry
 from reelsift.jobs.asking import unanswered
 from reelsift.jobs.handover import read_video_list
 from reelsift.jobs.measuring import MEASURING, Workload, workload
 from reelsift.jobs.weights import fetch_job, measures_in
+from reelsift.measures import registry
 from reelsift.planning.plan import MODEL_STAGES, Plan
 from reelsift.records import Video
 from reelsift.storage.layout import Job

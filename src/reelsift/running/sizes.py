@@ -24,7 +24,7 @@ def size_guesser(videos: list[Video], locations: dict[str, str], tried: list[Vid
     ]
     sizes: list[int] = []
     if len(unknown) > 1 and sample:
-        from reelsift.transfer.web import Web
+        from reelsift.sources.transfer.web import Web
 
         with ThreadPoolExecutor(4) as pool:
             sizes = [size for size in pool.map(Web(TIMEOUT_S).size, sample) if size]

@@ -5,7 +5,6 @@ import sys
 import time
 from pathlib import Path
 
-from reelsift.human.collect import rescue_originals
 from reelsift.jobs.asking import has_nothing_to_ask, record_done
 from reelsift.jobs.downloads import sweep
 from reelsift.jobs.handover import write_video_list
@@ -14,6 +13,7 @@ from reelsift.jobs.weights import fetch_job
 from reelsift.planning.catalog import write_pack
 from reelsift.planning.plan import LATE_STAGES, MODEL_STAGES, Plan
 from reelsift.running.prepare import Unwritten
+from reelsift.selection.decisions.collect import rescue_originals
 from reelsift.stages.export import reopen_exports
 from reelsift.stages.fetch import fetch
 from reelsift.storage.files import read_json, write_json

@@ -1,7 +1,7 @@
 """compare: the page and the table that set the experiments side by side."""
 
-from reelsift.ablations.comparison import write_comparison
 from reelsift.planning.plan import Plan
+from reelsift.reports.ablations.comparison import write_comparison
 from reelsift.storage.layout import Job
 
 

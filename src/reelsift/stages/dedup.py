@@ -12,9 +12,9 @@ from reelsift.dedup.table import COLUMNS, make_matcher
 from reelsift.jobs import candidates
 from reelsift.jobs.vectors import vectors_of
 from reelsift.planning.plan import Plan
+from reelsift.selection.rules import GOES_ON
 from reelsift.storage.layout import Job
 from reelsift.storage.tables import write_table
-from reelsift.verdicts.rules import GOES_ON
 
 # Column: ascending. What a person accepted comes first, since a missing value sorts last.
 BEST_FIRST = {"human_verdict": True, "final_score": False, "width": False, "duration_s": False, "clip_id": True}

@@ -1,8 +1,8 @@
 """fetch: brings models to the shared file system once, so that compute nodes need no internet."""
 
-from reelsift.content.registry import STAGES
 from reelsift.errors import ReelsiftError
 from reelsift.jobs.weights import fetch_for_server, fetch_job, fetch_weights, measures_in
+from reelsift.measures.registry import STAGES
 from reelsift.models.hub import model_folder
 from reelsift.planning.plan import Plan
 from reelsift.storage.files import write_json

@@ -1,8 +1,8 @@
 """report: the pages of each experiment. It comes last, so it is also what fails a run that could read nothing."""
 
-from reelsift.ablations.resolved import write_resolved
 from reelsift.errors import ReelsiftError
 from reelsift.planning.plan import Plan
+from reelsift.reports.ablations.resolved import write_resolved
 from reelsift.reports.results import Results
 from reelsift.reports.thumbnails import Thumbnails
 from reelsift.reports.write import write_report

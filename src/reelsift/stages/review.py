@@ -12,7 +12,7 @@ from reelsift.jobs.vectors import FrameVectors
 from reelsift.jobs.weights import fetched_path
 from reelsift.models import builtin
 from reelsift.models.question import PROMPT, Answer
-from reelsift.models.request import NoReply, Request, Said, Unreadable
+from reelsift.models.request import ModelReply, ModelRequest, NoReply, Unreadable
 from reelsift.planning.plan import Plan
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import read_stills
@@ -35,8 +35,8 @@ def _ask(plan: Plan, job: Job, clips: pd.DataFrame, threads: int) -> list[str]:
         if settings.backend == "builtin":
             vectors = FrameVectors.of_job(plan, job, threads)
             identity, prompts = vectors.identity, vectors.embedder.embed_texts(builtin.PROMPTS)
-            replies: Iterator[Said] = (
-                Said(key, builtin.judge(frames, prompts).model_dump())
+            replies: Iterator[ModelReply] = (
+                ModelReply(key, builtin.judge(frames, prompts).model_dump())
                 for keys, batch in vectors.of(clips)
                 for key, frames in zip(keys, batch, strict=True)
             )
@@ -44,14 +44,14 @@ def _ask(plan: Plan, job: Job, clips: pd.DataFrame, threads: int) -> list[str]:
             from reelsift.models.backends import open_chat
 
             chat = open_chat(settings, fetched_path(plan, job), stack)
-            requests = (Request(clip.frames_key, read_stills(clip), PROMPT) for clip in clips.itertuples())
+            requests = (ModelRequest(clip.frames_key, read_stills(clip), PROMPT) for clip in clips.itertuples())
             identity, replies = chat.identity, chat.ask(Answer, requests)
         folder = plan.layout.journal(model_of(plan, job), plan.packs_of(job)[0].gpu_pack)
         replies = with_progress(plan, job, replies, np.linspace(0, 1, len(clips), endpoint=False))
         return keep_answers(folder, identity, COLUMNS, map(_in_columns, replies), from_server=True)
 
 
-def _in_columns(said: Said) -> Said:
+def _in_columns(said: ModelReply) -> ModelReply:
     """An unreadable answer has a reason and nothing else."""
     if isinstance(said.answer, NoReply):
         return said

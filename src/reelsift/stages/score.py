@@ -4,8 +4,8 @@ import cv2
 import pyarrow as pa
 
 from reelsift.dedup.traces import make_trace
-from reelsift.measures import COLUMNS, measure_clip
-from reelsift.measures.measure import ClipView
+from reelsift.measures.basic import COLUMNS, measure_clip
+from reelsift.measures.view import ClipView
 from reelsift.planning.plan import Plan
 from reelsift.records import Motion
 from reelsift.storage.files import atomic

@@ -9,18 +9,18 @@ import pyarrow.compute as pc
 from reelsift.jobs import candidates
 from reelsift.jobs.decided import DECIDED_COLUMNS, with_edited_captions
 from reelsift.jobs.measuring import removed_by_dedup
-from reelsift.measures import COLUMNS
+from reelsift.measures.basic import COLUMNS
 from reelsift.planning.plan import Plan
 from reelsift.results.finishing import content_columns, final_clips
 from reelsift.results.given import GIVEN_COLUMNS, with_given
 from reelsift.results.spreadsheets import write_spreadsheets
 from reelsift.results.summary import summarise
+from reelsift.selection.bounds import SPAN_COLUMNS, VIDEO_COLUMNS
+from reelsift.selection.review import ANSWER_TYPES
 from reelsift.storage.files import write_json
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import VIDEO_SCHEMA
 from reelsift.storage.tables import read_table, write_table
-from reelsift.verdicts.bounds import SPAN_COLUMNS, VIDEO_COLUMNS
-from reelsift.verdicts.review import ANSWER_TYPES
 
 CLIP_COLUMNS = [
     "clip_id", "video_id", "source", *SPAN_COLUMNS, *VIDEO_COLUMNS, *COLUMNS, "rule_score", *ANSWER_TYPES,

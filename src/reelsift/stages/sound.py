@@ -6,12 +6,12 @@ from contextlib import suppress
 import pandas as pd
 
 from reelsift.addresses import shown
-from reelsift.content.subtitles import first_url
 from reelsift.errors import ReelsiftError
 from reelsift.jobs import candidates
 from reelsift.jobs.downloads import release
 from reelsift.jobs.measuring import steps
 from reelsift.jobs.workbench import take_measures
+from reelsift.measures.subtitles import first_url
 from reelsift.models.hub import download
 from reelsift.network import PassingFault
 from reelsift.planning.plan import Plan

@@ -13,11 +13,11 @@ from reelsift.jobs.downloads import release
 from reelsift.jobs.handover import read_video_list
 from reelsift.planning.plan import Plan
 from reelsift.records import Video
+from reelsift.selection.videos import video_filter_reason
 from reelsift.storage.files import atomic, read_json, write_json
 from reelsift.storage.layout import Job
 from reelsift.storage.scans import SCAN_SCHEMA
 from reelsift.storage.tables import printable, stamped, table_of
-from reelsift.verdicts.videos import video_filter_reason
 from reelsift.video.container import survey
 from reelsift.video.isolation import run_isolated
 from reelsift.video.probe import TRUSTED_HEADERS

@@ -9,7 +9,7 @@ import av
 from av.video.stream import VideoStream
 
 from reelsift.records import WHOLE, Span, Video, span_seconds
-from reelsift.shots.detector import Detector
+from reelsift.video.shots.detector import Detector
 from reelsift.video.skipping import CODECS, CONTAINERS
 
 Period = tuple[float, float]

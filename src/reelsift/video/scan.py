@@ -12,7 +12,6 @@ import numpy as np
 from reelsift.config.settings import Settings
 from reelsift.errors import BadVideo
 from reelsift.records import Clip, Shot, Video, span_seconds
-from reelsift.shots import make_detector
 from reelsift.video import spans
 from reelsift.video.decode import DecodeMode, Decoder, Irregular, Timeline
 from reelsift.video.isolation import report_progress
@@ -20,6 +19,7 @@ from reelsift.video.motion import MotionTracker
 from reelsift.video.nvdec import nvdec
 from reelsift.video.periods import Period, Watchers, can_leave_out, periods_of
 from reelsift.video.pictures import Pictures
+from reelsift.video.shots import make_detector
 from reelsift.video.skipping import can_skip, needs_deblocking
 from reelsift.video.spool import StillSpool, StripSpool
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from reelsift.config.export import Cutting, bucket_size
-from reelsift.measures.bars import Box
+from reelsift.video.bars import Box
 
 Size = tuple[int, int]
 SAME_ASPECT = 0.05

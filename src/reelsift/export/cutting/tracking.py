@@ -17,7 +17,7 @@ Track = dict[int, Floats]  # A face's box by frame.
 
 def face_boxes(pictures: Iterable[Image], per_second: float) -> list[list[list[float]]]:
     """For each picture, the regions to hide, as shares of the frame."""
-    from reelsift.content.face_finder import find_faces
+    from reelsift.measures.face_finder import find_faces
 
     found = []
     for picture in pictures:

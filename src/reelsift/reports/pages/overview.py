@@ -9,7 +9,7 @@ from reelsift.reports.pages.charts import has_cause
 from reelsift.reports.results import Results
 from reelsift.reports.thresholds import endorsed, over_cap, within
 from reelsift.reports.thumbnails import Gallery
-from reelsift.verdicts.rules import causes
+from reelsift.selection.rules import causes
 
 MOST_REASONS, EXAMPLES = 15, 3
 

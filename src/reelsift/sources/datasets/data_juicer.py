@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reelsift.sources.rows import Row
-from reelsift.sources.tables.layout import Fields, Layout, captions_in
+from reelsift.sources.tables.layout import Fields, TableLayout, captions_in
 from reelsift.sources.tables.media import Media
 
 VIDEO, END_OF_CHUNK = "<__dj__video>", "<|__dj__eoc|>"
@@ -19,4 +19,4 @@ def _read(fields: Fields, media: Media) -> Iterator[Row]:
         yield {**media.at(path), "captions": captions_in([TOKEN.sub(" ", c) for c in chunks[place : place + 1]])}
 
 
-LAYOUT = Layout("data-juicer", lambda names: names >= {"videos", "text"}, _read)
+LAYOUT = TableLayout("data-juicer", lambda names: names >= {"videos", "text"}, _read)

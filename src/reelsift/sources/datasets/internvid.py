@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reelsift.addresses import VIDEO_ENDINGS
 from reelsift.sources.rows import Row
-from reelsift.sources.tables.layout import Fields, Layout, captions_in, youtube
+from reelsift.sources.tables.layout import Fields, TableLayout, captions_in, youtube
 from reelsift.sources.tables.media import Media
 from reelsift.sources.tables.times import span_of
 
@@ -17,4 +17,4 @@ def _read(fields: Fields, media: Media) -> Iterator[Row]:
     yield {**where, "span": span, "captions": captions_in(fields.take("caption"))}
 
 
-LAYOUT = Layout("internvid", lambda names: names >= {"youtubeid", "starttimestamp", "endtimestamp"}, _read)
+LAYOUT = TableLayout("internvid", lambda names: names >= {"youtubeid", "starttimestamp", "endtimestamp"}, _read)

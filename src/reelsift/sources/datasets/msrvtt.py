@@ -5,7 +5,7 @@ from typing import Any
 
 from reelsift.errors import ReelsiftError
 from reelsift.sources.rows import Row
-from reelsift.sources.tables.layout import Fields, Layout, captions_in
+from reelsift.sources.tables.layout import Fields, TableLayout, captions_in
 from reelsift.sources.tables.media import Media
 from reelsift.sources.tables.times import span_of
 
@@ -34,4 +34,4 @@ def _fits(names: frozenset[str]) -> bool:
     return is_flat or names >= {"videoid", "vidkey", "sentence"} or names == {"senid", "videoid", "caption"}
 
 
-LAYOUT = Layout("msrvtt", _fits, _read)
+LAYOUT = TableLayout("msrvtt", _fits, _read)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reelsift.sources.rows import Row
-from reelsift.sources.tables.layout import Fields, Layout, as_list, captions_in, youtube
+from reelsift.sources.tables.layout import Fields, TableLayout, as_list, captions_in, youtube
 from reelsift.sources.tables.media import Media
 from reelsift.sources.tables.times import span_of
 
@@ -24,4 +24,4 @@ def _read(fields: Fields, media: Media) -> Iterator[Row]:
         yield {**where, "span": span_of(start, end), "captions": captions, "extras": own, "original": original}
 
 
-LAYOUT = Layout("panda70m", lambda names: names >= {"videoid", "timestamp", "caption"}, _read)
+LAYOUT = TableLayout("panda70m", lambda names: names >= {"videoid", "timestamp", "caption"}, _read)

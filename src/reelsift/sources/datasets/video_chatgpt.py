@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reelsift.sources.rows import Row
-from reelsift.sources.tables.layout import Fields, Layout, captions_in, youtube
+from reelsift.sources.tables.layout import Fields, TableLayout, captions_in, youtube
 from reelsift.sources.tables.media import Media
 
 
@@ -13,4 +13,4 @@ def _read(fields: Fields, media: Media) -> Iterator[Row]:
     yield {**media.named(video, bare, url=youtube(bare)), "captions": captions_in(fields.take("a"))}
 
 
-LAYOUT = Layout("video-chatgpt", lambda names: names >= {"q", "a", "videoid"}, _read)
+LAYOUT = TableLayout("video-chatgpt", lambda names: names >= {"q", "a", "videoid"}, _read)

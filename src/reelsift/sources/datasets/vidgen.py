@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reelsift.sources.rows import Row
-from reelsift.sources.tables.layout import Fields, Layout, captions_in
+from reelsift.sources.tables.layout import Fields, TableLayout, captions_in
 from reelsift.sources.tables.media import Media
 from reelsift.sources.tables.plain import ADDRESSES
 
@@ -12,4 +12,4 @@ def _read(fields: Fields, media: Media) -> Iterator[Row]:
     yield {**media.named(str(fields.get("vid"))), "captions": captions_in(fields.take("caption"))}
 
 
-LAYOUT = Layout("vidgen", lambda names: names >= {"vid", "caption"} and names.isdisjoint(ADDRESSES), _read)
+LAYOUT = TableLayout("vidgen", lambda names: names >= {"vid", "caption"} and names.isdisjoint(ADDRESSES), _read)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reelsift.sources.rows import Row
-from reelsift.sources.tables.layout import Fields, Layout, captions_in
+from reelsift.sources.tables.layout import Fields, TableLayout, captions_in
 from reelsift.sources.tables.media import Media
 
 FILES = ("videoidfile", "clipnamefile")
@@ -19,4 +19,4 @@ def _fits(names: frozenset[str]) -> bool:
     return not names.isdisjoint(FILES) or names >= {"videoid", "goldencaption"} or names == {"clipname", "caption"}
 
 
-LAYOUT = Layout("youku", _fits, _read)
+LAYOUT = TableLayout("youku", _fits, _read)

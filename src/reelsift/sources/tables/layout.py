@@ -41,7 +41,7 @@ class Fields:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     name: str
     fits: Callable[[frozenset[str]], bool]  # Given the plain names of the columns.
     read: Callable[[Fields, Media], Iterable[Row]]

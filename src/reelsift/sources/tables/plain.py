@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from reelsift.sources.rows import Row, unusable
-from reelsift.sources.tables.layout import Fields, Layout, as_text, captions_in
+from reelsift.sources.tables.layout import Fields, TableLayout, as_text, captions_in
 from reelsift.sources.tables.media import Media
 from reelsift.sources.tables.times import seconds, span_of
 
@@ -68,4 +68,4 @@ def _columns(names: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:
     return [name for name in ADDRESSES if name in names], found
 
 
-LAYOUT = Layout("table", lambda names: not names.isdisjoint(ADDRESSES), _read)
+LAYOUT = TableLayout("table", lambda names: not names.isdisjoint(ADDRESSES), _read)

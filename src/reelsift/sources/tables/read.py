@@ -11,13 +11,13 @@ from reelsift.sources.datasets import LAYOUTS, msrvtt
 from reelsift.sources.rows import Row
 from reelsift.sources.tables import plain
 from reelsift.sources.tables.files import Record, read_records
-from reelsift.sources.tables.layout import Fields, Layout, plain_name
+from reelsift.sources.tables.layout import Fields, TableLayout, plain_name
 from reelsift.sources.tables.media import Media
 
 
 def table_rows(path: Path, settings: Tables, ignore: set[str]) -> Iterator[Row]:
     media = Media(path, settings.media, ignore)
-    known: dict[tuple[str, ...], tuple[Layout, dict[str, str]]] = {}
+    known: dict[tuple[str, ...], tuple[TableLayout, dict[str, str]]] = {}
     for number, record in islice(_records(path, settings), settings.limit):
         try:
             if (names := tuple(record)) not in known:
@@ -58,7 +58,7 @@ def _is_list_of_rows(value: Any) -> bool:
     )
 
 
-def _layout_of(names: tuple[str, ...]) -> Layout:
+def _layout_of(names: tuple[str, ...]) -> TableLayout:
     columns = frozenset(map(plain_name, names))
     if layout := next((layout for layout in (*LAYOUTS, plain.LAYOUT) if layout.fits(columns)), None):
         return layout

@@ -1,0 +1,124 @@
+"""What the review page works on: the queues of clips, and the decisions so far."""
+
+import threading
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reelsift.config.load import MAIN
+from reelsift.errors import ReelsiftError
+from reelsift.jobs.candidates import videos_of
+from reelsift.jobs.downloads import kept_copy
+from reelsift.planning.plan import latest_run
+from reelsift.reports.results import Results
+from reelsift.reports.stored import Stored
+from reelsift.reports.thumbnails import describe
+from reelsift.review_ui.preview import preview
+from reelsift.review_ui.search import Search
+from reelsift.selection.decisions.collect import collect
+from reelsift.selection.decisions.decision import Decision
+from reelsift.selection.decisions.log import LogWriter
+from reelsift.selection.decisions.sample import Sample, draw_sample, latest_sample, save_sample
+
+# Not even the caption, which only selected clips have.
+SHOWN_BLIND = ("clip_id", "name", "title", "start_s", "end_s", "width", "height")
+
+
+class ReviewSession:
+    def __init__(self, folder: Path) -> None:
+        """`folder` holds the results of a run, or of one of its experiments."""
+        folder = folder.resolve()
+        is_experiment = folder.parent.name == "experiments" and not (folder / "work").is_dir()
+        plan = latest_run(folder.parents[1] if is_experiment else folder)[0]
+        experiment = folder.name if is_experiment else MAIN
+        if experiment not in plan.variants or not (folder / "clips.parquet").exists():
+            raise ReelsiftError(f"the latest run has left no clips in {folder}; let it finish first")
+        self.results, self.stored = Results(plan, experiment, folder), Stored(plan, experiment)
+        self.search = Search(self.results, self.stored)
+        self.ids = pd.Index(self.results.clips["clip_id"])
+        self.preview = lru_cache(8)(self._preview)
+        self._folder, self._log = plan.layout.decisions, LogWriter(plan.layout.decisions)
+        self._decisions = {
+            d.clip_id: replace(d, stratum="", weight=0) for d in collect(plan.layout, plan.settings.decisions)
+        }
+        self._sample = latest_sample(self._folder)
+        self._before: list[Decision] = []
+        self._lock = threading.RLock()
+
+    def sample(self, redraw: bool = False) -> Sample:
+        with self._lock:
+            if redraw or not self._sample:
+                save_sample(self._folder, drawn := draw_sample(self.results.clips, np.random.default_rng()))
+                self._sample = drawn
+            return self._sample
+
+    def queue(self, blind: bool) -> tuple[list[str], int]:
+        """The clips that are left of the test set or of the unsure ones, and how many are done."""
+        if blind:
+            ids = pd.Index(list(self.sample().strata))
+            ids = ids[ids.isin(self.ids)]
+        else:
+            ids = self.ids[self.results.clips["verdict"] == "review"].sort_values()
+        left = [clip_id for clip_id in ids if self._accepted(clip_id, blind) is None]
+        return left, len(ids) - len(left)
+
+    def describe(self, clip_id: str, blind: bool) -> dict[str, Any]:
+        row = self._row(clip_id)
+        [card] = describe(row.assign(verdict=row["machine_verdict"], reason=row["machine_reason"]))
+        if (caption := self._decision(clip_id).caption) is not None:
+            card["caption"] = caption
+        shown = {name: card[name] for name in SHOWN_BLIND} if blind else card
+        return shown | {"accepted": self._accepted(clip_id, blind)}
+
+    def judge(self, clip_id: str, accepted: bool, blind: bool) -> None:
+        sample = self.sample() if blind else None
+        self._change(clip_id, accepted=accepted, **({"test_set": sample.name} if sample else {}))
+
+    def caption(self, clip_id: str, text: str) -> None:
+        """An empty text gives the machine its word back."""
+        self._change(clip_id, caption=text.strip() or None)
+
+    def undo(self) -> str | None:
+        """Returns the clip whose latest change was taken back."""
+        with self._lock:
+            if not self._before:
+                return None
+            self._save(self._before[-1])
+            return self._before.pop().clip_id
+
+    def _change(self, clip_id: str, **changes: Any) -> None:
+        with self._lock:
+            before, videos = self._decision(clip_id), self.results.videos
+            frames = int(videos.loc[videos["video_id"] == before.video_id, "frames"].iloc[0])
+            self._save(replace(before, video_frames=frames, **changes))
+            self._before.append(before)
+
+    def _save(self, decision: Decision) -> None:
+        self._log.append(decision)
+        self._decisions[decision.clip_id] = decision
+
+    def _decision(self, clip_id: str) -> Decision:
+        return self._decisions.get(clip_id) or Decision(clip_id)
+
+    def _accepted(self, clip_id: str, blind: bool) -> bool | None:
+        decision = self._decisions.get(clip_id)
+        return decision.accepted if decision and (not blind or decision.test_set == self.sample().name) else None
+
+    def _row(self, clip_id: str) -> pd.DataFrame:
+        return self.results.clips.take([self.ids.get_loc(clip_id)])
+
+    def _preview(self, clip_id: str) -> bytes | None:
+        clip, pack = self._row(clip_id).iloc[0], self.stored.pack_of(clip_id)
+        videos = videos_of(self.results.plan, self.results.experiment, pack) if pack else []
+        return next(
+            (
+                preview(kept_copy(self.results.plan, v), clip.start_s, clip.end_s)
+                for v in videos
+                if v.video_id == clip.video_id
+            ),
+            None,
+        )
