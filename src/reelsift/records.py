@@ -13,6 +13,7 @@ Floats = NDArray[np.floating]
 Span = tuple[int, int]  # Half-open.
 
 WHOLE = "0-"  # A given span is START-END in seconds, and one without an end runs to the video's.
+IN_FRAMES = "f"  # Before a given span that counts frames.
 STILLS_PER_CLIP = 6
 STRIP_SIDE = 48
 STRIP_STEP_S = 1 / 3
@@ -98,5 +99,14 @@ class Clip(Shot):
 
 
 def span_seconds(given_span: str) -> tuple[float, float]:
-    start, _, end = given_span.partition("-")
+    """Only a decode tells when a frame is shown, so a span in frames may lie anywhere."""
+    start, _, end = (WHOLE if given_span.startswith(IN_FRAMES) else given_span).partition("-")
     return float(start), float(end or "inf")
+
+
+def span_frames(given_span: str, video_frames: int) -> Span | None:
+    """The part of a span in frames that lies within the video; None for a span in seconds."""
+    if not given_span.startswith(IN_FRAMES):
+        return None
+    start, _, end = given_span.removeprefix(IN_FRAMES).partition("-")
+    return min(int(start), video_frames), min(int(end or video_frames), video_frames)

@@ -49,7 +49,7 @@ class Listing:
 
     def finish(self, licences: list[Any]) -> None:
         for key, spans in self._spans.items():
-            self.videos[key] = replace(self.videos[key], spans=" ".join(sorted(spans, key=span_seconds)))
+            self.videos[key] = replace(self.videos[key], spans=" ".join(sorted(sorted(spans), key=span_seconds)))
         self._spans.clear()
         for key, video in self.videos.items() if licences else ():
             licence = least_free(self._licences.get(key, ()))

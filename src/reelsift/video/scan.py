@@ -11,7 +11,7 @@ import numpy as np
 
 from reelsift.config.settings import Settings
 from reelsift.errors import BadVideo
-from reelsift.records import Clip, Shot, Video, span_seconds
+from reelsift.records import Clip, Shot, Video, span_frames, span_seconds
 from reelsift.video import spans
 from reelsift.video.decode import DecodeMode, Decoder, Irregular, Timeline
 from reelsift.video.isolation import report_progress
@@ -81,7 +81,10 @@ def _scan(
             raise BadVideo("unreadable: no frame could be decoded")
         damaged, cut_off = spans.find_damage(timeline, video)
         times = np.asarray(timeline.seconds)
-        given = {key: spans.frames_of(span_seconds(key), times) for key in video.spans.split()}
+        given = {
+            key: span_frames(key, len(timeline.pts)) or spans.frames_of(span_seconds(key), times)
+            for key in video.spans.split()
+        }
         if settings.clips.whole:
             shots, pieces = spans.taken_whole(given, damaged)
         else:
@@ -113,6 +116,8 @@ def _as_played(video: Video, timeline: Timeline, damaged: list[int], cut_off: bo
         reason = f"cut off: {duration:.1f} s of {video.duration_s:.1f} s play"
     elif damaged:
         reason = f"damaged: {len(damaged)} frames, the first at {timeline.seconds[damaged[0]]:.1f} s, are left out"
-    elif late := sum(span_seconds(key)[0] >= duration for key in video.spans.split()):
+    elif late := sum(
+        span_seconds(key)[0] >= duration or span_frames(key, frames) == (frames, frames) for key in video.spans.split()
+    ):
         reason = f"too short: it ends at {duration:.1f} s, before the start of {late} of its given spans"
     return replace(video, frames=frames, duration_s=duration, fps=frames / duration, reason=reason)
