@@ -118,7 +118,7 @@ def test_the_table_of_unsure_clips_can_be_filled_in_as_a_workbook_or_where_it_li
         ("a.csv", "clip_id,decision\n1.2E+11,accept\n", "line 2: '1.2E.11' is not a clip_id"),
         ("a.csv", f"clip_id,decision\n{A},y\n{A},n\n", "lines 2 and 3 disagree"),
         ("a.jsonl", '{"format_version": 1, "accepted": true}\n', "a.jsonl, line 1: clip_id"),
-        ("a.jsonl", '{"format_version": 2}\n', "newer reelsift"),
+        ("a.jsonl", '{"format_version": 3}\n', "newer reelsift"),
     ],
 )
 def test_what_cannot_be_understood_is_named(tmp_path, name, text, message):

@@ -1,6 +1,7 @@
 """What the review page works on: the queues of clips, and the decisions so far."""
 
 import threading
+import time
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -19,9 +20,11 @@ from reelsift.reports.stored import Stored
 from reelsift.reports.thumbnails import describe
 from reelsift.review_ui.preview import preview
 from reelsift.review_ui.search import Search
+from reelsift.selection.decisions.changes import Change
 from reelsift.selection.decisions.collect import collect
 from reelsift.selection.decisions.decision import Decision
 from reelsift.selection.decisions.log import LogWriter
+from reelsift.selection.decisions.safekeeping import date_sheets, sheet_versions
 from reelsift.selection.decisions.sample import Sample, draw_sample, latest_sample, save_sample
 
 # Not even the caption, which only selected clips have.
@@ -42,11 +45,12 @@ class ReviewSession:
         self.ids = pd.Index(self.results.clips["clip_id"])
         self.preview = lru_cache(8)(self._preview)
         self._folder, self._log = plan.layout.decisions, LogWriter(plan.layout.decisions)
-        self._decisions = {
-            d.clip_id: replace(d, stratum="", weight=0) for d in collect(plan.layout, plan.settings.decisions)
-        }
+        self._layout, self._other_files = plan.layout, plan.settings.decisions
+        self._encoding = plan.settings.tables.encoding
+        self._decisions = {d.clip_id: d for d in collect(self._layout, self._other_files, self._encoding)}
+        self._dated_sheets: dict[Path, tuple[int, int]] = {}
         self._sample = latest_sample(self._folder)
-        self._before: list[Decision] = []
+        self._history: list[tuple[Change, Decision]] = []  # Each change, with what stood before it.
         self._lock = threading.RLock()
 
     def sample(self, redraw: bool = False) -> Sample:
@@ -85,21 +89,31 @@ class ReviewSession:
     def undo(self) -> str | None:
         """Returns the clip whose latest change was taken back."""
         with self._lock:
-            if not self._before:
+            if not self._history:
                 return None
-            self._save(self._before[-1])
-            return self._before.pop().clip_id
+            change, before = self._history[-1]
+            # Writing the earlier state back would erase what others have said in the meantime.
+            self._log.append_change(Change(time.time(), change.clip_id, {}, undoes=change.time))
+            self._decisions[change.clip_id] = before
+            self._history.pop()
+            return change.clip_id
 
-    def _change(self, clip_id: str, **changes: Any) -> None:
+    def _change(self, clip_id: str, **fields: Any) -> None:
         with self._lock:
+            self._date_saved_sheets()
             before, videos = self._decision(clip_id), self.results.videos
             frames = int(videos.loc[videos["video_id"] == before.video_id, "frames"].iloc[0])
-            self._save(replace(before, video_frames=frames, **changes))
-            self._before.append(before)
+            change = Change(time.time(), clip_id, fields | {"video_frames": frames})
+            self._log.append_change(change)
+            self._decisions[clip_id] = replace(before, **change.fields)
+            self._history.append((change, before))
 
-    def _save(self, decision: Decision) -> None:
-        self._log.append(decision)
-        self._decisions[decision.clip_id] = decision
+    def _date_saved_sheets(self) -> None:
+        """What the sheets say by now is older than the next change, wherever they are copied later."""
+        versions = sheet_versions(self._layout, self._other_files)
+        if versions != self._dated_sheets:
+            date_sheets(self._layout, self._other_files, self._encoding)
+            self._dated_sheets = versions
 
     def _decision(self, clip_id: str) -> Decision:
         return self._decisions.get(clip_id) or Decision(clip_id)

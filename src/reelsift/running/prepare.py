@@ -90,7 +90,7 @@ def make_plan(settings: Settings, on_cluster: bool) -> tuple[Plan, Unwritten]:
                     rows,
                 )
             )
-    decisions = by_video(collect(layout, settings.decisions))
+    decisions = by_video(collect(layout, settings.decisions, settings.tables.encoding))
     totals = _totals(listing, sources)
     keys = job_keys(settings, packs, totals, decisions)
     return Plan(_without_secrets(settings), packs, totals, on_cluster, decisions, keys), unwritten

@@ -13,7 +13,7 @@ from reelsift.jobs.weights import fetch_job
 from reelsift.planning.catalog import write_pack
 from reelsift.planning.plan import LATE_STAGES, MODEL_STAGES, Plan
 from reelsift.running.prepare import Unwritten
-from reelsift.selection.decisions.collect import rescue_originals
+from reelsift.selection.decisions.safekeeping import secure_sheets
 from reelsift.stages.export import reopen_exports
 from reelsift.stages.fetch import fetch
 from reelsift.storage.files import read_json, write_json
@@ -23,7 +23,7 @@ from reelsift.storage.rows import write_rows
 def start_run(plan: Plan, unwritten: Unwritten) -> Path:
     """Returns the path of the frozen plan."""
     layout = plan.layout
-    rescue_originals(layout)
+    secure_sheets(layout, plan.settings.decisions, plan.settings.tables.encoding)
     for pack in unwritten.packs:
         write_pack(layout, pack)
     for name, rows in unwritten.rows.items():

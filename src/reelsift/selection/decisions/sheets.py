@@ -1,6 +1,7 @@
 """Decisions typed into a copy of review_required.csv."""
 
 import re
+from dataclasses import dataclass, field
 from pathlib import Path
 from unicodedata import normalize
 
@@ -16,25 +17,47 @@ ANSWERS: dict[str, bool | None] = {
 FILLED_IN = ("decision", "new_caption")
 
 
-def read_sheet(path: Path) -> list[Decision]:
+@dataclass
+class Sheet:
+    """The decisions that could be read from a file, and a message for each thing that could not."""
+
+    path: Path
+    decisions: list[Decision] = field(default_factory=list)
+    mistakes: list[str] = field(default_factory=list)
+
+
+def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
     """Only `clip_id` says which clip is meant, because spreadsheets rewrite times."""
-    found: dict[str, tuple[int, Decision]] = {}
-    for line, cells in read_records(path, lambda names: "clip_id" in map(_plain, names)):
-        row = {_plain(name): "" if cell is None else str(cell).strip() for name, cell in cells.items()}
-        if (answer := normalize("NFKC", row.get("decision", "")).lower().rstrip(".!")) not in ANSWERS:
-            raise ReelsiftError(f"{path}, line {line}: the decision '{answer[:40]}' is neither accept nor reject")
-        if ANSWERS[answer] is None and not row.get("new_caption"):
-            if not set(FILLED_IN) & set(row):
+    sheet = Sheet(path)
+    first_seen: dict[str, tuple[int, Decision]] = {}
+    try:
+        for line, cells in read_records(path, lambda names: "clip_id" in map(_plain, names), encoding):
+            row = {_plain(name): "" if cell is None else str(cell).strip() for name, cell in cells.items()}
+            if row.keys().isdisjoint(FILLED_IN):
                 raise ReelsiftError(f"{path} has no column named {' or '.join(FILLED_IN)}")
-            continue
-        try:
-            decision = Decision(row.get("clip_id", ""), ANSWERS[answer], row.get("new_caption") or None)
-        except ValueError as error:
-            raise ReelsiftError(f"{path}, line {line}: {error}") from None
-        first_line, first = found.setdefault(decision.clip_id, (line, decision))
-        if first != decision:
-            raise ReelsiftError(f"{path}: lines {first_line} and {line} disagree about {decision.clip_id}")
-    return [decision for _, decision in found.values()]
+            try:
+                decision = _decision_in(row)
+            except ValueError as error:
+                sheet.mistakes.append(f"{path}, line {line}: {error}")
+                continue
+            if decision:
+                first_line, first = first_seen.setdefault(decision.clip_id, (line, decision))
+                if first != decision:
+                    sheet.mistakes.append(f"{path}: lines {first_line} and {line} disagree about {decision.clip_id}")
+    except ReelsiftError as error:
+        sheet.mistakes.append(str(error))
+    sheet.decisions = [decision for _, decision in first_seen.values()]
+    return sheet
+
+
+def _decision_in(row: dict[str, str]) -> Decision | None:
+    answer = normalize("NFKC", row.get("decision", "")).lower().rstrip(".!")
+    if answer not in ANSWERS:
+        raise ValueError(f"the decision '{answer[:40]}' is neither accept nor reject")
+    accepted, caption = ANSWERS[answer], row.get("new_caption") or None
+    if accepted is None and caption is None:
+        return None
+    return Decision(row.get("clip_id", ""), accepted, caption)
 
 
 def _plain(name: str) -> str:
