@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from reelsift.addresses import without_local_folders
 from reelsift.config.settings import Settings
 from reelsift.selection.rules import causes
 
@@ -47,12 +48,12 @@ def card(samples: pd.DataFrame, left_out: pd.DataFrame, settings: Settings, prov
     sizes = samples["width"].astype("str") + "x" + samples["height"].astype("str")
     stale = int(samples["has_stale_caption"].sum())
     reasons = [[cause, f"{count:,}"] for cause, count in causes(left_out["reason"]).items()]
-    # Only settings that cannot hold a path or an address, since the card gets passed on.
+    # The card gets passed on, so it leaves out the settings that name sources and servers.
     shown = settings.model_dump(include={"videos", "clips", "split", "score", "caps", "export"})
     shown["export"] |= settings.export.cutting.model_dump(exclude={"preset"})
     shown["review"] = settings.review.model_dump(include={"backend", "min_score", "min_confidence"})
     shown["dedup"] = settings.dedup.model_dump(exclude={"reference"})
-    models = {stage: [re.sub(r"^/.*/", "", name) for name in names] for stage, names in provenance["models"].items()}
+    origin = {"versions": provenance["versions"], "models": provenance["models"]}
     return TEXT.format(
         clips=len(samples),
         videos=samples["video_id"].nunique(),
@@ -64,9 +65,18 @@ def card(samples: pd.DataFrame, left_out: pd.DataFrame, settings: Settings, prov
         stale=f" {stale:,} of those describe a longer clip than the one that was exported." if stale else "",
         left_out="`left_out.csv` names them.\n\n" + _table(["cause", "clips"], reasons) if reasons else "None.\n",
         licences=_counts(samples, samples["licence"].replace("", "not stated"), "licence"),
-        settings=yaml.safe_dump(shown, sort_keys=False, default_flow_style=None, allow_unicode=True),
-        provenance=yaml.safe_dump({"versions": provenance["versions"], "models": models}, sort_keys=False),
+        settings=yaml.safe_dump(_shareable(shown), sort_keys=False, default_flow_style=None, allow_unicode=True),
+        provenance=yaml.safe_dump(_shareable(origin), sort_keys=False),
     )
+
+
+def _shareable(value: Any) -> Any:
+    """The same nested values without local folders, such as that of a model or of a filter's colour table."""
+    if isinstance(value, dict):
+        return {name: _shareable(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_shareable(inner) for inner in value]
+    return without_local_folders(value) if isinstance(value, str) else value
 
 
 def _counts(samples: pd.DataFrame, by: pd.Series, title: str) -> str:
@@ -79,5 +89,10 @@ def _counts(samples: pd.DataFrame, by: pd.Series, title: str) -> str:
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
-    as_text = [[re.sub(r"[][\\`*_<>|&!~$]", r"\\\g<0>", " ".join(cell.split())) for cell in row] for row in rows]
+    as_text = [[_escaped(cell) for cell in row] for row in rows]
     return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *as_text])
+
+
+def _escaped(cell: str) -> str:
+    """On one line, and with nothing that Markdown would take for markup."""
+    return re.sub(r"[][\\`*_<>|&!~$]", r"\\\g<0>", " ".join(cell.split()))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from reelsift.addresses import without_local_folders
 from reelsift.config.settings import Settings
 from reelsift.export.card import card
 from reelsift.export.formats import ALWAYS_IN_SPLIT_FOLDERS, FORMATS
@@ -33,6 +34,7 @@ def write_formats(ledger: Ledger, samples: pd.DataFrame, settings: Settings, sto
 def write_descriptions(
     ledger: Ledger, samples: pd.DataFrame, left_out: pd.DataFrame, settings: Settings, provenance: dict[str, Any]
 ) -> None:
+    left_out = left_out.assign(reason=left_out["reason"].map(without_local_folders).astype("str"))
     ledger.write("attribution.csv", partial(write_csv, table=samples[CREDIT_COLUMNS].drop_duplicates("video_id")))
     ledger.write("left_out.csv", partial(write_csv, table=left_out))
     ledger.write_bytes("README.md", card(samples, left_out, settings, provenance).encode(), may_be_edited=True)

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 
+from reelsift.addresses import scheme_of
 from reelsift.errors import ReelsiftError
 from reelsift.records import WHOLE
 from reelsift.sources.episodes import episode_label, season_label
@@ -50,10 +51,18 @@ def _facts(source: str, name: str, rows: list[SourceRow]) -> tuple[str | None, .
     facts = {fact: value for row in reversed(rows) for fact, value in row.get("facts", {}).items() if value}
     licence = least_free(row["licence"] for row in rows if "licence" in row)
     if "attribution" not in facts and ("creator" in facts or "page_url" in facts):
-        work = " by ".join(filter(None, (f'"{facts.get("title") or name}"', facts.get("creator"))))
-        terms = "licence unknown" if licence.name == "unknown" else licence.name
-        facts["attribution"] = f"{work}, {facts.get('page_url') or source} ({terms})"
+        facts["attribution"] = _attribution(source, name, facts, licence.name)
     return *map(facts.get, FACTS), *licence
+
+
+def _attribution(source: str, name: str, facts: dict[str, str], licence: str) -> str:
+    """It gets passed on with the clips, so it says where a video is only if that is not a local folder."""
+    credit = f'"{facts.get("title") or name}"'
+    if creator := facts.get("creator"):
+        credit += f" by {creator}"
+    if place := facts.get("page_url") or (source if scheme_of(source) else None):
+        credit += f", {place}"
+    return f"{credit} ({'licence unknown' if licence == UNKNOWN.name else licence})"
 
 
 def given_captions(rows: Iterable[SourceRow]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
+from reelsift.addresses import LOCAL_PATH, without_local_folders
 from reelsift.export.formats.part import Part, Row, Sample, columns_of
 
 QUESTION = "Describe this video."
@@ -97,11 +98,17 @@ def _is_unchanged(sample: Sample, layout: str) -> bool:
 
 def _given(sample: Sample, layout: str, *caption_columns: str) -> list[Row]:
     """The clip's rows, if it came from this layout. A part of it that has a caption of its own gets one row."""
-    rows = json.loads(sample.given_rows) if sample.given_layout == layout else []
+    rows = json.loads(sample.given_rows, object_hook=_without_folders) if sample.given_layout == layout else []
     if not (rows and caption_columns and sample.has_new_caption) or sample.is_whole:
         return rows
     column = next((column for column in caption_columns if column in rows[0]), caption_columns[0])
     return [rows[0] | {column: sample.caption} | {score: None for score in CAPTION_SCORES if score in rows[0]}]
+
+
+def _without_folders(row: Row) -> Row:
+    """A cell that is a local path keeps only the file's name, since an export gets passed on."""
+    paths = {name: cell for name, cell in row.items() if isinstance(cell, str) and LOCAL_PATH.fullmatch(cell)}
+    return row | {name: without_local_folders(path) for name, path in paths.items()}
 
 
 def _with_media(part: Part, layout: str, name_of: Callable[[Row], str]) -> Iterator[tuple[Sample, bool]]:

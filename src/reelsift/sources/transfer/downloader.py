@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from reelsift.addresses import VIDEO_ENDINGS, host_of, is_web
+from reelsift.addresses import VIDEO_ENDINGS, host_of, is_web, well_formed
 from reelsift.config.sources import Download
 from reelsift.errors import BadVideo
 from reelsift.network import PassingFault, patiently
@@ -85,7 +85,7 @@ class Downloader:
     def _download(self, video: Video, target: Path, host: _Host) -> Video:
         if host.failed_in_a_row >= GIVE_UP_AFTER:
             raise BadVideo(f"unreachable: not tried, since its host kept failing ({host.last_fault})", retry=True)
-        address = self._locations.get(video.video_id, video.source)
+        address = well_formed(self._locations.get(video.video_id, video.source))
         attempts = 1 if host.failed_in_a_row >= HURRY_AFTER else self._settings.attempts
         try:
             checksum = self._by_any_means(video, address, target, attempts)
