@@ -156,7 +156,7 @@ def test_a_tables_own_columns_can_be_bounded_and_balanced(tmp_path, videos, out)
 
 @pytest.mark.parametrize(("name", "start", "filler"), [("deep.json", "", "["), ("deep.jsonl", '{"a": ', "["), ("cell.csv", "path\n", "x")])  # fmt: skip
 def test_a_table_past_a_limit_is_refused(tmp_path, out, monkeypatch, name, start, filler):
-    monkeypatch.setattr("reelsift.sources.tables.files.LONGEST_CELL", 100_000)
+    monkeypatch.setattr("reelsift.sources.tables.limits.LONGEST_CELL", 100_000)
     (tmp_path / name).write_text(start + filler * 200_000)
     with pytest.raises(ReelsiftError, match=f"{name}.*(limit|depth)"):
         run_stages([tmp_path / name], out)

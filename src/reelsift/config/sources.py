@@ -54,7 +54,8 @@ class Tables(Section):
     )
     limit: int | None = Field(None, ge=1, description="Read only this many rows of each table.")
     encoding: str | None = Field(
-        None, description="Such as `cp1252` or `gb18030`. Unset: UTF-8, or what a byte order mark says."
+        None,
+        description="Of tables, sheets and subtitles without a byte order mark, such as `cp1252`. Unset: UTF-8.",
     )
 
     @field_validator("encoding")

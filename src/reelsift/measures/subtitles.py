@@ -1,9 +1,8 @@
 """A clip's lines from a subtitle file beside its video, or at the first of its `subtitle_urls`."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,27 +13,29 @@ from reelsift.config.settings import Settings
 from reelsift.measures.measure import Measure, Workbench, text_column
 from reelsift.measures.sound import span_of_file
 from reelsift.models.request import ModelReply, NoReply, Unreadable
+from reelsift.sources.tables.files import open_text
 
 ENDINGS = (".srt", ".vtt", ".ass", ".ssa")
 Cue = tuple[float, float, str]
 
 
 def subtitles(settings: Settings) -> Measure:
-    return Measure("subtitles", "sound", 10, 0.01, {"subtitles": str}, _run, subject=span_of_file, is_kept=False)
+    encoding = settings.tables.encoding
+    run, columns = partial(_run, encoding), {"subtitles": str}
+    return Measure("subtitles", "sound", 10, 0.01, columns, run, encoding, subject=span_of_file, is_kept=False)
 
 
 def first_url(clips: pd.DataFrame) -> pd.Series:
     return text_column(clips, "subtitle_urls").str.extract(r"(\S+)", expand=False)
 
 
-def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[ModelReply]:
+def _run(encoding: str | None, bench: Workbench, clips: pd.DataFrame) -> Iterator[ModelReply]:
+    read = partial(_cues, encoding=encoding)
     _files_in.cache_clear()
     for _, own in clips.assign(url=first_url(clips).fillna("")).groupby("video_id"):
         source, url = Path(own["source"].iloc[0]), own["url"].iloc[0]
         beside = _files_in(source.parent).get(source.stem, []) if source.is_absolute() else []
-        cues = (
-            _cues(beside[0], str(beside[0])) if beside else _cues(bench.subtitle_file(url), shown(url)) if url else []
-        )
+        cues = read(beside[0], str(beside[0])) if beside else read(bench.subtitle_file(url), shown(url)) if url else []
         if not isinstance(cues, list):
             yield from (ModelReply(key, cues) for key in own["key"])
             continue
@@ -46,17 +47,17 @@ def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[ModelReply]:
             yield ModelReply(clip.key, {"subtitles": "\n".join(dict.fromkeys(lines))})
 
 
-def _cues(path: Path, name: str) -> list[Cue] | Unreadable | NoReply:
+def _cues(path: Path, name: str, encoding: str | None) -> list[Cue] | Unreadable | NoReply:
     import pysubs2
 
     try:
-        content = path.read_bytes()
-        text = content.decode(json.detect_encoding(content))  # UTF-8, or what a byte order mark says.
+        with open_text(path, encoding) as file:
+            text = file.read()
         events = sorted(pysubs2.SSAFile.from_string("\n".join(text.splitlines()))) if text.strip() else []
     except OSError as error:
         return NoReply(f"cannot read {name}: {error.strerror}")
     except UnicodeError:
-        return Unreadable(f"{name} is not UTF-8; save it as such")
+        return Unreadable(f"{name} is not {encoding or 'UTF-8'}; save it as UTF-8, or set tables.encoding")
     except (pysubs2.Pysubs2Error, ValueError) as error:
         return Unreadable(f"{name} holds no subtitles that can be read: {error}")
     return [(e.start / 1000, e.end / 1000, " ".join(e.plaintext.split())) for e in events if e.is_text and e.plaintext]

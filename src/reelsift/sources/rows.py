@@ -2,6 +2,8 @@
 
 from typing import Any, Literal, Required, TypedDict
 
+from reelsift.records import IN_FRAMES
+
 # What is known about a video besides its bytes. The first statement of each stands.
 FACTS = (
     "title", "creator", "language", "description", "page_url", "attribution", "format", "subtitle_urls", "category",
@@ -35,6 +37,11 @@ def unusable(address: str, reason: str) -> Row:
 def span_key(start_s: float | None, end_s: float | None) -> str:
     """`16.3-32.566`; `16.3-` runs to the end."""
     return f"{_digits(start_s or 0)}-{'' if end_s is None else _digits(end_s)}"
+
+
+def frame_span_key(start: int, end: int | None) -> str:
+    """`f25-75`; `f25-` runs to the end."""
+    return f"{IN_FRAMES}{start}-{'' if end is None else end}"
 
 
 def _digits(seconds: float) -> str:

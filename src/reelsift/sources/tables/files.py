@@ -4,15 +4,17 @@ import csv
 import gzip
 import io
 import json
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import IO, Any, cast
 
 from reelsift.addresses import VIDEO_ENDINGS
 from reelsift.errors import ReelsiftError
+from reelsift.sources.tables import limits
 
 Record = tuple[int, dict[str, Any]]  # With its line, or its place in the list.
 Cells = tuple[int, list[Any]]
@@ -24,8 +26,8 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_LINES = (".jsonl", ".ndjson")
 ENDINGS = (*DELIMITED, *WORKBOOKS, *JSON_LINES, ".json", ".parquet")
 HEADER_WITHIN = 30
-LONGEST_CELL = 2**26
-MOST_LEVELS = 1000
+HEAD_LINES = 10 * HEADER_WITHIN
+HEAD_CHARACTERS = 2**20
 
 
 def kind_of(path: str | Path) -> str:
@@ -66,6 +68,11 @@ def reading(path: Path) -> Iterator[None]:
             f"{path} is not {getattr(error, 'encoding', 'such')} text; save it as UTF-8, or set tables.encoding "
             "to its encoding, such as cp1252 or gb18030"
         ) from None
+    except MemoryError:
+        raise ReelsiftError(
+            f"cannot read the table {path}: it does not fit in memory; "
+            f"a cell may be above the limit of {limits.LONGEST_CELL:,} characters"
+        ) from None
     except (
         OSError,
         EOFError,
@@ -73,6 +80,7 @@ def reading(path: Path) -> Iterator[None]:
         RecursionError,
         csv.Error,
         zlib.error,
+        zipfile.BadZipFile,
         ijson.JSONError,
         CalamineError,
     ) as error:
@@ -80,15 +88,22 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def open_text(path: Path, encoding: str | None) -> IO[str]:
+    """Opens a text file in `encoding`, or in UTF-8. A byte order mark, which our own CSV files have, overrules it."""
     raw = cast(io.BufferedReader, gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb"))  # noqa: SIM115
-    return io.TextIOWrapper(raw, encoding or json.detect_encoding(raw.peek(4)[:4]), newline="")
+    marked = json.detect_encoding(raw.peek(4)[:4])
+    return io.TextIOWrapper(raw, encoding if encoding and marked == "utf-8" else marked, newline="")
 
 
 def _parquet(path: Path) -> Iterator[Record]:
     import pyarrow.parquet as pq
 
     with pq.ParquetFile(path) as file:
-        yield from enumerate((row for batch in file.iter_batches(10_000) for row in batch.to_pylist()), 1)
+        limits.check_parquet(file.metadata)
+        done = 0
+        for batch in file.iter_batches(10_000):
+            limits.check_batch(batch)
+            yield from enumerate(batch.to_pylist(), done + 1)
+            done += len(batch)
 
 
 def _json(path: Path, encoding: str | None) -> Iterator[tuple[int, Any]]:
@@ -98,26 +113,21 @@ def _json(path: Path, encoding: str | None) -> Iterator[tuple[int, Any]]:
         is_array = text.read(4096).lstrip().startswith("[")
         text.seek(0)
         if kind_of(path) in JSON_LINES and not is_array:
-            for number, line in enumerate(text, 1):
+            for number, line in enumerate(limits.bounded_lines(text), 1):
                 try:
-                    yield from [(number, json.loads(line))] if line.strip() else []
+                    if line.strip():
+                        yield number, json.loads(line)
                 except json.JSONDecodeError as error:
                     raise ReelsiftError(f"{path}, line {number}: not JSON: {error.msg}") from None
             return
-        chunks = ijson.from_iter(_shallow(chunk).encode() for chunk in iter(lambda: text.read(2**16), ""))
+        chunks = ijson.from_iter(limits.bounded_json(text))
         yield from enumerate(ijson.items(chunks, "item" if is_array else "", use_float=True, multiple_values=True), 1)
-
-
-def _shallow(chunk: str) -> str:
-    """The parser's memory grows with the square of the depth."""
-    if sum(map(chunk.count, "[{")) - sum(map(chunk.count, "]}")) > MOST_LEVELS:
-        raise ValueError(f"it is nested deeper than the limit of {MOST_LEVELS:,} levels")
-    return chunk
 
 
 def _workbook(path: Path, is_header: IsHeader, lone_column: str | None) -> Iterator[Record]:
     from python_calamine import CalamineWorkbook
 
+    limits.check_workbook(path)
     with CalamineWorkbook.from_path(path) as book:
         every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
         sheets = [sheet for sheet in every if sheet.height]
@@ -133,24 +143,34 @@ def _sheet_rows(sheet: Any) -> Iterator[Cells]:
 
 
 def _delimited(path: Path, is_header: IsHeader, encoding: str | None, lone_column: str | None) -> Iterator[Record]:
-    csv.field_size_limit(LONGEST_CELL)
+    csv.field_size_limit(limits.LONGEST_CELL)
     with open_text(path, encoding) as text:
-        head = list(islice(text, 10 * HEADER_WITHIN))
+        rest = limits.bounded_lines(text)
+        head = _first_lines(rest)
 
         def width_of_header(delimiter: str) -> int:
-            rows = list(
-                islice(filter(lambda row: any(row[1]), enumerate(csv.reader(head, delimiter=delimiter))), HEADER_WITHIN)
-            )
-            header = _find_header(rows, is_header)
+            filled = (row for row in enumerate(csv.reader(head, delimiter=delimiter)) if any(row[1]))
+            header = _find_header(list(islice(filled, HEADER_WITHIN)), is_header)
             return len(header[1]) if header else 0
 
         delimiter = max(",;\t|", key=width_of_header)
-        lines = chain(head, text)
+        lines = chain(head, rest)
         if kind_of(path) in LISTS and lone_column and not width_of_header(delimiter):
             names = ((number, line.strip().strip('"')) for number, line in enumerate(lines, 1))
             yield from ((number, {lone_column: name}) for number, name in names if name and name[0] != "#")
         else:
             yield from _under_header(path, _csv_rows(path, lines, delimiter), is_header, lone_column)
+
+
+def _first_lines(lines: Iterator[str]) -> list[str]:
+    """Enough to hold the header, and no more once they are very long."""
+    head, characters = [], 0
+    for line in islice(lines, HEAD_LINES):
+        head.append(line)
+        characters += len(line)
+        if characters > HEAD_CHARACTERS:
+            break
+    return head
 
 
 def _csv_rows(path: Path, lines: Iterator[str], delimiter: str) -> Iterator[Cells]:
@@ -196,4 +216,4 @@ def _under_header(path: Path, rows: Iterator[Cells], is_header: IsHeader, lone_c
                     f"{path}, line {number}: {len(cells)} cells under a header of {len(names)}; "
                     "put quotes around a text that holds the separator"
                 )
-            yield number, dict(zip(names, cells, strict=False))
+            yield number, dict(zip_longest(names, cells[: len(names)], fillvalue=""))

@@ -5,19 +5,13 @@ from functools import lru_cache
 from reelsift.sources.rows import Row, unusable
 from reelsift.sources.tables.layout import Fields, TableLayout, as_text, captions_in
 from reelsift.sources.tables.media import Media
-from reelsift.sources.tables.times import seconds, span_of
+from reelsift.sources.tables.span_columns import span_columns, span_in
 
 ADDRESSES = [
     "path", "videopath", "filepath", "file", "filename", "videofile", "url", "videourl", "fileurl", "contenturl",
     "downloadurl", "uri", "link", "video", "source", "src", "paths", "files", "urls", "links", "videos",
 ]  # fmt: skip
-SECONDS = ["", "s", "sec", "secs", "seconds"]
 SPELLINGS = {
-    "start": [
-        f"{word}{unit}" for word in ("start", "starttime", "starttimestamp", "begin") for unit in [*SECONDS, "ms"]
-    ],
-    "end": [f"{word}{unit}" for word in ("end", "endtime", "endtimestamp", "stop") for unit in [*SECONDS, "ms"]],
-    "duration": [f"duration{unit}" for unit in [*SECONDS, "ms"]],
     "caption": ["caption", "captions", "text", "prompt"],
     "licenceurl": ["licenceurl", "licenseurl"],
     "licence": ["licence", "license"],
@@ -31,15 +25,16 @@ FACTS = {"title", "creator", "page_url", "attribution", "subtitle_urls"}
 
 
 def _read(fields: Fields, media: Media) -> list[Row]:
-    addresses, column = _columns(tuple(fields.columns))
+    names = tuple(fields.columns)
+    addresses, column = _columns(names)
     for name in addresses:
         if as_text(fields.get(name)):
             row = media.at(fields.text(name))
             break
     else:
         row = unusable("", "no video: the row names no path or URL")
-    if "start" in column or "end" in column:
-        row["span"] = _span(fields, column)
+    if of_span := span_columns(names):
+        row["span"] = span_in(fields, of_span)
     if "caption" in column:
         row["captions"] = captions_in(fields.take(column["caption"]))
     if "licence" in column or "licenceurl" in column:
@@ -51,20 +46,13 @@ def _read(fields: Fields, media: Media) -> list[Row]:
     return [row]
 
 
-def _span(fields: Fields, column: dict[str, str]) -> str:
-    def time(meaning: str) -> float | None:
-        found = seconds(fields.take(column.get(meaning)))
-        return found / 1000 if found and column[meaning].endswith("ms") else found
-
-    start, end = time("start"), time("end")
-    if start is not None and "end" not in column and (duration := time("duration")):
-        end = start + duration
-    return span_of(start, end)
-
-
 @lru_cache(256)
 def _columns(names: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:
-    found = {meaning: name for meaning, spellings in SPELLINGS.items() for name in spellings[::-1] if name in names}
+    """Returns the columns that may name the video, and for each other meaning the first spelling that is there."""
+    found: dict[str, str] = {}
+    for meaning, spellings in SPELLINGS.items():
+        if present := [name for name in spellings if name in names]:
+            found[meaning] = present[0]
     return [name for name in ADDRESSES if name in names], found
 
 

@@ -7,12 +7,14 @@ from typing import Any
 from unicodedata import normalize
 
 from reelsift.sources.rows import span_key
+from reelsift.sources.tables.layout import as_text
 
 CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)(?:\s*([ap]m))?")
 DECIMAL = r"\d+(?:[.,]\d+)?"
 UNITS = re.compile(rf"(?:({DECIMAL})\s*h\s*)?(?:({DECIMAL})\s*m(?:in)?\s*)?(?:({DECIMAL})\s*s(?:ec(?:onds?)?)?)?")
 AMBIGUOUS = re.compile(r"[1-9]\d{0,2},\d{3}")
 GROUPED = re.compile(r"\d{1,3}([,. '])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+DIGITS_AND_MARKS = re.compile(r"\d[\d:;.,]*")
 
 
 def span_of(start: Any, end: Any) -> str:
@@ -39,6 +41,23 @@ def seconds(value: Any) -> float | None:
     if not 0 <= found < math.inf:
         raise ValueError(f"'{value}' is not a time within a video")
     return found
+
+
+def looks_like_time(value: Any) -> bool:
+    """Also true of what was meant as a time but cannot be read, such as a timecode with frames."""
+    try:
+        return seconds(value) is not None
+    except ValueError:
+        return bool(DIGITS_AND_MARKS.fullmatch(str(value).strip()))
+
+
+def frame_number(value: Any) -> int | None:
+    """None for an empty cell."""
+    if not (text := as_text(value)):
+        return None
+    if not (whole := re.fullmatch(r"(\d+)(?:[.,]00?)?", text)):
+        raise ValueError(f"'{text[:40]}' is not a frame number; write it in digits alone, counted from 0")
+    return int(whole[1])
 
 
 def _from_text(text: str) -> float | None:
