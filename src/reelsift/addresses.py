@@ -22,7 +22,11 @@ USER_INFO_READINGS = [
     re.compile(rf"(.*?)@{HOST}(?:[/?#]|$)"),
 ]
 # In `ann:12/ab@example.org/a.mp4`, either `ann` is a host and 12 its port, or `12/ab` is a password.
-PERHAPS_USER_INFO = re.compile(rf"(?!localhost:)(?:[^/?#@.]*:\d+|[^/?#]*:[^/?#]*@[^/?#.:]*)[/?#].*?@(?={LIKELY_HOST}/)")
+PERHAPS_USER_INFO = re.compile(
+    r"(?!localhost:|[\d.]+:|\[)"
+    r"(?:[^/?#@]*:\d+|[^/?#]*:[^/?#]*@[^/?#.:]*)"  # Digits like a port, or an @ and a name like a host.
+    rf"(?:[/#][^?]*?|\?[^=]*?)@(?={LIKELY_HOST}/)"
+)
 STORE_USER_INFO = re.compile(r"[^/:]*:.*?@")
 
 # These change each time that a link to the same file is signed: by S3, CloudFront, Google, Alibaba, Tencent, Akamai.

@@ -113,7 +113,7 @@ def _without_folders(row: Row) -> Row:
 
 def _with_media(part: Part, layout: str, name_of: Callable[[Row], str]) -> Iterator[tuple[Sample, bool]]:
     """Adds each clip under the name in its row if it can keep that, and tells whether it could."""
-    names = [name_of(_given(s, layout)[0]) if _is_unchanged(s, layout) else "" for s in part.samples]
+    names = [name_of(json.loads(s.given_rows)[0]) if _is_unchanged(s, layout) else "" for s in part.samples]
     uses = Counter(name.casefold() for name in names)
     for sample, name in zip(part.samples, names, strict=True):
         keeps_name = bool(SAFE_NAME.fullmatch(name)) and uses[name.casefold()] == 1 and not name.endswith(".csv")

@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 from reelsift.errors import ReelsiftError
 from reelsift.selection.decisions.decision import Decision
 from reelsift.sources.tables.files import read_records
+from reelsift.sources.tables.layout import as_text
 
 ANSWERS: dict[str, bool | None] = {
     **dict.fromkeys(["accept", "accepted", "a", "yes", "y", "keep", "selected", "true", "1", "1.0"], True),
@@ -32,9 +34,7 @@ def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
     first_seen: dict[str, tuple[int, Decision]] = {}
     try:
         for line, cells in read_records(path, lambda names: "clip_id" in map(_plain, names), encoding):
-            row = {_plain(name): "" if cell is None else str(cell).strip() for name, cell in cells.items()}
-            if row.keys().isdisjoint(FILLED_IN):
-                raise ReelsiftError(f"{path} has no column named {' or '.join(FILLED_IN)}")
+            row = _by_plain_name(path, cells)
             try:
                 decision = _decision_in(row)
             except ValueError as error:
@@ -48,6 +48,19 @@ def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
         sheet.mistakes.append(str(error))
     sheet.decisions = [decision for _, decision in first_seen.values()]
     return sheet
+
+
+def _by_plain_name(path: Path, cells: dict[str, Any]) -> dict[str, str]:
+    """Refuses a header under which a decision would go unnoticed."""
+    names = [_plain(name) for name in cells]
+    row = dict(zip(names, map(as_text, cells.values()), strict=True))
+    if twice := [name for name in FILLED_IN if names.count(name) > 1]:
+        raise ReelsiftError(f"{path} has two columns named {twice[0]}")
+    if row.keys().isdisjoint(FILLED_IN):
+        raise ReelsiftError(f"{path} has no column named {' or '.join(FILLED_IN)}")
+    if "decision" not in row and any(cell.lower() in ("accept", "reject") for cell in row.values()):
+        raise ReelsiftError(f"{path} holds decisions, but has no column named decision")
+    return row
 
 
 def _decision_in(row: dict[str, str]) -> Decision | None:

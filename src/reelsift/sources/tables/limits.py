@@ -27,6 +27,8 @@ def bounded_json(text: IO[str]) -> Iterator[bytes]:
     since_quote = 0
     # The parser reads an unfinished string again with each chunk, so the chunks grow with it.
     while chunk := text.read(max(CHUNK, since_quote // 4)):
+        if (len(chunk) - len(chunk.rstrip("\\"))) % 2:  # An escaped quote must not be cut in two.
+            chunk += text.read(1)
         # Its memory grows with the square of the depth.
         if sum(map(chunk.count, "[{")) - sum(map(chunk.count, "]}")) > MOST_LEVELS:
             raise ValueError(f"it is nested deeper than the limit of {MOST_LEVELS:,} levels")

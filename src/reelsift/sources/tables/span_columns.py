@@ -8,7 +8,7 @@ from typing import Any
 from reelsift.records import WHOLE
 from reelsift.sources.rows import frame_span_key
 from reelsift.sources.tables.layout import Fields, as_text
-from reelsift.sources.tables.times import frame_number, looks_like_time, seconds, span_of
+from reelsift.sources.tables.times import NO_VALUE, frame_number, looks_like_time, seconds, span_of
 
 # Patterns of plain names, the surest first.
 OWNER = "(?:clip|segment|scene|shot|trim|cut|time|tc|ts|t)?"
@@ -86,7 +86,7 @@ def _preference(name: str) -> tuple[bool, bool, int]:
 
 
 def _filled_sides(fields: Fields, names: dict[str, str]) -> set[str]:
-    return {side for side in ("start", "end") if side in names and as_text(fields.get(names[side]))}
+    return {side for side in ("start", "end") if as_text(fields.get(names.get(side, ""))).lower() not in NO_VALUE}
 
 
 def _time_columns(fields: Fields, columns: SpanColumns) -> dict[str, str]:

@@ -14,6 +14,8 @@ DECIMAL = r"\d+(?:[.,]\d+)?"
 UNITS = re.compile(rf"(?:({DECIMAL})\s*h\s*)?(?:({DECIMAL})\s*m(?:in)?\s*)?(?:({DECIMAL})\s*s(?:ec(?:onds?)?)?)?")
 AMBIGUOUS = re.compile(r"[1-9]\d{0,2},\d{3}")
 GROUPED = re.compile(r"\d{1,3}([,. '])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+FRAME_NUMBER = re.compile(r"\d+(?:[.,]00?)?|\d(?:[.,]\d+)?e\+?\d+")  # Not 1.000, which may be a thousand.
+NO_VALUE = ("", "-", "n/a", "na", "nan", "null", "none")
 DIGITS_AND_MARKS = re.compile(r"\d[\d:;.,]*")
 
 
@@ -53,11 +55,12 @@ def looks_like_time(value: Any) -> bool:
 
 def frame_number(value: Any) -> int | None:
     """None for an empty cell."""
-    if not (text := as_text(value)):
+    text = as_text(value).lower()
+    if text in NO_VALUE:
         return None
-    if not (whole := re.fullmatch(r"(\d+)(?:[.,]00?)?", text)):
+    if not FRAME_NUMBER.fullmatch(text) or not _number(text).is_integer():
         raise ValueError(f"'{text[:40]}' is not a frame number; write it in digits alone, counted from 0")
-    return int(whole[1])
+    return int(_number(text))
 
 
 def _from_text(text: str) -> float | None:
@@ -66,7 +69,7 @@ def _from_text(text: str) -> float | None:
         if clock[4]:  # A spreadsheet that took the time for one of the day.
             hours = hours % 12 + 12 * (clock[4] == "pm")
         return hours * 3600 + int(clock[2]) * 60 + _number(clock[3])
-    if text in ("", "-", "n/a", "na", "null", "none"):
+    if text in NO_VALUE:
         return None
     if AMBIGUOUS.fullmatch(text):
         raise ValueError(
