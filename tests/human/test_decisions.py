@@ -115,6 +115,8 @@ def test_the_table_of_unsure_clips_can_be_filled_in_as_a_workbook_or_where_it_li
     [
         ("a.csv", f"clip_id,decision\n{A},acept\n", "a.csv, line 2: the decision 'acept'"),
         ("a.csv", f"clip_id,mine\n{A},accept\n", "no column named decision"),
+        ("a.csv", f"clip_id,decison,new_caption\n{A},accept,\n", "no column named decision"),
+        ("a.csv", f"clip_id,Decision,decision\n{A},accept,\n", "two columns named decision"),
         ("a.csv", "clip_id,decision\n1.2E+11,accept\n", "line 2: '1.2E.11' is not a clip_id"),
         ("a.csv", f"clip_id,decision\n{A},y\n{A},n\n", "lines 2 and 3 disagree"),
         ("a.jsonl", '{"format_version": 1, "accepted": true}\n', "a.jsonl, line 1: clip_id"),
