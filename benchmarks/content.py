@@ -14,14 +14,16 @@ from benchmarks import content_examples as examples
 from benchmarks.common import NO_MODELS, reelsift_run, table
 from benchmarks.content_examples import MOVES, SCENES, SENTENCES
 from reelsift.config.experiments import merged
-from reelsift.config.load import MAIN, validate
-from reelsift.jobs.measuring import steps
-from reelsift.jobs.workbench import Workbench
+from reelsift.config.load import validate
 from reelsift.measures.aesthetic import LAYERS
-from reelsift.measures.registry import measures_of
+from reelsift.measures.context import MeasureContext
+from reelsift.measures.registry import STAGES, measures_of
 from reelsift.measures.speech import WORD
-from reelsift.planning.plan import latest_run
-from reelsift.running.prepare import make_plan
+from reelsift.selection.candidates import Candidates
+from reelsift.selection.steps import steps, with_answers
+from reelsift.stages.model_jobs import take_steps
+from reelsift.storage.packs import journals_of_packs
+from reelsift.workflow.latest import latest_results
 
 EVERY_CLIP = [
     *NO_MODELS, "dedup.enabled=false", "score.min_score=0",
@@ -37,26 +39,31 @@ def speed(footage: Path, work: Path) -> str:
     spoken = [examples.with_sound(footage, work, number, "speech over music") for number in range(5)]
     measures = ["faces", "text_area", "overlays", "tags", "speech", "caption", "aesthetic"]
     reelsift_run(spoken, work / "speed", [*EVERY_CLIP, *WHOLE_FILES])
-    before = latest_run(work / "speed")[0]
+    before = latest_results(work / "speed")
     changes = {
         "measures": measures,
         "content": {"classifiers": BOTTLES, "vocabulary": examples.TAGS, "aesthetic": _random_head(work)},
     }
     settings = validate(merged(before.settings.model_dump(), changes))
-    plan = make_plan(settings, on_cluster=False)[0]
-    # Nothing is rejected, so dedup's table holds for these settings too.
-    removed = plan.layout.output(plan.job("dedup", MAIN))
-    removed.parent.mkdir()
-    removed.write_bytes(before.layout.output(before.job("dedup", MAIN)).read_bytes())
-    cores, rates = len(os.sched_getaffinity(0)), {}
-    for job in (job for stage in ("measure", "sound", "caption") for job in plan.jobs(stage)):
-        with Workbench(plan, job, cores) as bench:
-            for step in steps(plan, job, has_run=True):
-                first, others = step.unanswered[:1], step.unanswered[1:]
-                bench.take(replace(step, unanswered=first))
-                started = time.perf_counter()
-                bench.take(replace(step, unanswered=others))
-                rates[step.measure.name] = len(others) / (time.perf_counter() - started)
+    cores, rates, candidates = len(os.sched_getaffinity(0)), {}, Candidates(before.packs)
+    context = MeasureContext(before.layout, cores)
+    context.videos = {video.video_id: video for video in candidates.videos(settings)}
+    nothing_removed = pd.DataFrame(columns=["verdict", "reason", "duplicate_of"], dtype="str")
+    clips = candidates.deduplicated(
+        validate(merged(before.settings.model_dump(), {"measures": ["speech"]})), nothing_removed, False
+    )
+
+    def in_two_parts(all_steps):
+        for step in all_steps:
+            yield replace(step, pending=step.pending[:1])
+            started = time.perf_counter()
+            yield replace(step, pending=step.pending[1:])
+            rates[step.measure.name] = (len(step.pending) - 1) / (time.perf_counter() - started)
+
+    for stage in STAGES:
+        own = steps(candidates, stage, [(settings, clips)], are_taken=True)
+        take_steps(in_two_parts(own), measures_of(settings, stage), candidates, context, work / "receipt.json")
+        clips = with_answers(candidates, stage, settings, clips)
     rows = [
         [
             m.name.replace("bottles", "an image classifier"),
@@ -132,10 +139,9 @@ def _overlays(footage: Path, work: Path) -> list[list]:
 
 
 def _pictures(footage: Path, work: Path) -> list[list]:
-    from reelsift.jobs.candidates import measured_clips
-    from reelsift.jobs.vectors import FrameVectors
     from reelsift.models.embedder import Embedder
     from reelsift.models.hub import model_folder
+    from reelsift.models.vectors import FrameVectors
 
     topics = {f"about_{name}": scene.caption for name, scene in SCENES.items()}
     content = json.dumps({"topics": topics, "classifiers": BOTTLES})
@@ -150,14 +156,16 @@ def _pictures(footage: Path, work: Path) -> list[list]:
     pairs = clips.melt("name", list(topics))
     is_own = pairs["variable"] == "about_" + pairs["name"]
 
-    plan = latest_run(work / "pictures")[0]
-    folder = model_folder(plan.settings.embed.model)
+    results = latest_results(work / "pictures")
+    folder = model_folder(results.settings.embed.model)
     texts = Embedder(folder, 2).embed_texts([scene.caption for scene in SCENES.values()])
-    stored = measured_clips(plan, MAIN, plan.packs)
+    stored = Candidates(results.packs).measured(results.settings)
     names = dict(zip(stored["frames_key"], (Path(source).stem for source in stored["source"]), strict=True))
     similar = pd.DataFrame(
         (names[key] == name, cosine)
-        for (key,), frames in FrameVectors(plan, plan.settings, plan.jobs("measure")[0], str(folder), 2).of(stored)
+        for (key,), frames in FrameVectors(results.settings, journals_of_packs(results.packs), str(folder), 2).of(
+            stored
+        )
         for name, cosine in zip(SCENES, texts @ frames[0].mean(axis=0, dtype="float32"), strict=True)
     )
     return [

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import encoded, reelsift_run, table
-from reelsift.config.load import MAIN
 from reelsift.dedup.groups import KEPT, find_duplicates
 from reelsift.dedup.table import make_matcher
-from reelsift.jobs import candidates
-from reelsift.jobs.vectors import as_array
-from reelsift.planning import fingerprints
-from reelsift.planning.plan import latest_run
+from reelsift.models.journal_names import embed_journal
+from reelsift.models.vectors import as_array
+from reelsift.selection.candidates import candidates_by_gpu_pack
+from reelsift.storage.packs import journals_of_packs
+from reelsift.workflow.latest import latest_results
 from training.footage import CACHE, labelled_videos
 
 CAPTION = "drawtext=text='And then nobody said a word':fontcolor=white:borderw=2:fontsize=h/14:x=(w-tw)/2:y=h*0.88"
@@ -94,16 +94,17 @@ def planted(footage: Path):
             copies[str(encoded(name, "-i", clip.source, *options))] = kind, clip.clip_id
     reelsift_run([*sources, *copies], out, EVERY_CLIP)
 
-    plan, _ = latest_run(out)
-    clips = candidates.all_reviewed_clips(plan, MAIN).query("verdict == 'selected'")
+    results = latest_results(out)
+    reviewed = (candidates.reviewed(results.settings) for candidates in candidates_by_gpu_pack(results.packs))
+    clips = pd.concat(reviewed).query("verdict == 'selected'")
     clips["kind"] = [copies.get(source, ("", ""))[0] for source in clips["source"]]
     clips = clips.sort_values(["kind", "clip_id"], ignore_index=True)
     origin = [copies.get(source, ("", own))[1] for source, own in clips[["source", "clip_id"]].to_numpy()]
     clips["origin"] = pd.Index(clips["clip_id"]).get_indexer(origin)
     vectors = {}
-    for journal in candidates.journalled(plan, fingerprints.embedder(plan.settings), plan.packs, ["frames"]):
+    for journal in journals_of_packs(results.packs).tables(embed_journal(results.settings), ["frames"]):
         vectors |= dict(zip(journal["frames_key"].to_pylist(), as_array(journal["frames"]), strict=True))
-    return clips, np.stack([vectors[key] for key in clips["frames_key"]]), plan.settings.dedup
+    return clips, np.stack([vectors[key] for key in clips["frames_key"]]), results.settings.dedup
 
 
 def _pairwise(matches: np.ndarray):

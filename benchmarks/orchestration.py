@@ -14,8 +14,8 @@ from benchmarks.common import NO_MODELS, encoded, measure, reelsift_run, table
 from benchmarks.speed import inputs
 from reelsift.cli.bundled import SLURM_PROFILE, SNAKEFILE
 from reelsift.config.load import validate
-from reelsift.running.prepare import make_plan
-from reelsift.running.start import start_run
+from reelsift.workflow.planning import make_plan
+from reelsift.workflow.start import start_run
 
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", SNAKEFILE]
 FILES_PER_JOB = 6  # At most: two outputs, its cost, its log, its benchmark, and a journal or Snakemake's record.

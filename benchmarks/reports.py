@@ -8,24 +8,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from reelsift.jobs.weights import fetch_job
+from reelsift.planning import fingerprints
 
 from benchmarks.common import NO_MODELS, measure, reelsift_run, table
 from benchmarks.dedup_scale import made_up
 from benchmarks.orchestration import linked
 from reelsift.cli.bundled import SCRIPTS
 from reelsift.config.load import MAIN, validate, with_absolute_paths
-from reelsift.jobs.vectors import _as_column
-from reelsift.jobs.weights import fetch_job
-from reelsift.planning import fingerprints
-from reelsift.planning.plan import PACK_STAGES, Plan, latest_run
+from reelsift.models.vectors import _as_column
 from reelsift.reports.ablations.metrics import NAMES, accuracy
-from reelsift.running.prepare import make_plan
-from reelsift.running.start import start_run
 from reelsift.selection.decisions.sample import draw_sample
 from reelsift.storage.files import write_json
 from reelsift.storage.journal import JournalWriter
 from reelsift.storage.layout import COMPARISON, PAGES
 from reelsift.storage.tables import read_table, write_table
+from reelsift.workflow.plan import PACK_STAGES, Plan, latest_run
+from reelsift.workflow.planning import make_plan
+from reelsift.workflow.start import start_run
 from tests.reports.browser import chromium_page
 
 SEED = "mdn_tears_of_steel_battle.webm"

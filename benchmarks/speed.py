@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.common import NO_MODELS, encoded, measure, reelsift_run, table
 from reelsift.config.load import MAIN
-from reelsift.planning.plan import latest_run
+from reelsift.workflow.latest import latest_run
 
 EDIT = [("mdn_tears_of_steel_battle.webm", 28, 20), ("sintel_rooftops.mp4", 0, 20), ("bbb_480p_30s.mp4", 8, 20)]
 SPLIT_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # As in the rule.

@@ -15,7 +15,7 @@ export:
   formats: [] # Timestamps only. For a trainer, such as [folder] with `preset: wan`.
 
 cluster: # For `snakemake --profile slurm`.
-  account: null # null: your default account.
-  cpu_partition: cpu
-  gpu_partition: gpu
+  account: null # null: the profile's, or your default account.
+  cpu_partition: null # null: the profile's, or `cpu`.
+  gpu_partition: null # null: the profile's, or `gpu`.
   gpu_type: null # Such as a100; null: any.

@@ -8,6 +8,7 @@ from reelsift.cli.bundled import add_own_programs_to_path
 from reelsift.sources.demo import demo_videos
 from tests.support.chat_server import ChatServer
 from tests.support.runs import REPOSITORY, unavailable
+from tests.support.small import Project, answer_by_picture
 from tests.support.web_server import WebServer
 
 add_own_programs_to_path()
@@ -60,3 +61,12 @@ def ollama_sandbox(tmp_path_factory):
         yield dict(word.split("=", 1) for word in exports.split()[1:])
     finally:
         subprocess.run([script, "down"], env=environment, check=True)
+
+
+@pytest.fixture
+def project(tmp_path, chat_server):
+    """Three tiny videos that have not been run yet."""
+    answer_by_picture(chat_server)
+    made = Project(tmp_path.resolve() / "project", chat_server)
+    made.add(a=1, b=2, c=3)
+    return made

@@ -1,5 +1,6 @@
 """The records that stages hand to each other."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
@@ -13,6 +14,7 @@ Floats = NDArray[np.floating]
 Span = tuple[int, int]  # Half-open.
 
 WHOLE = "0-"  # A given span is START-END in seconds, and one without an end runs to the video's.
+BOX_COLUMNS = ["crop_left", "crop_top", "crop_right", "crop_bottom"]  # The picture within its black bars.
 IN_FRAMES = "f"  # Before a given span that counts frames.
 STILLS_PER_CLIP = 6
 STRIP_SIDE = 48
@@ -57,6 +59,13 @@ class Video:
 
     def failed(self, error: BadVideo) -> Self:
         return replace(self, status="failed", reason=str(error), retry=error.retry)
+
+    def after(self, step: "Callable[[Video], Video]") -> "Video":
+        """Takes a usable video through a step. If the step finds it bad, it becomes a row with the cause."""
+        try:
+            return step(self) if self.status == "ok" else self
+        except BadVideo as error:
+            return self.failed(error)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from reelsift.config.load import validate, variants
 from reelsift.errors import ReelsiftError
 from reelsift.review_ui.session import ReviewSession
 from reelsift.stages.evaluate import read_metrics
-from tests.support.runs import REPOSITORY, assert_same_results, call, config_file, run_stages, written
+from reelsift.workflow.latest import latest_results
+from tests.support.runs import REPOSITORY, assert_same_results, call, config_file, curate, written
 
 EVALUATE = """
 import json, sys
@@ -59,14 +60,13 @@ def test_mistakes_in_a_commands_metrics(tmp_path, text, message):
 
 @pytest.mark.slow
 def test_experiments_are_scored_by_the_machines_verdicts_against_weighted_labels(run, page):
-    session, before, labels = ReviewSession(run.out), run.clips(), {}
+    session, before, labels = ReviewSession(latest_results(run.out)), run.clips(), {}
     session.judge(run.having("selected")[0], False, blind=False)  # Not of the test set, unless judged again there.
     for clip_id in session.queue(blind=True)[0][:-3]:
         labels[clip_id] = bool(before.at[clip_id, "rule_score"] > before["rule_score"].median())
         session.judge(clip_id, labels[clip_id], blind=True)
     experiments = read_yaml(REPOSITORY / "config/recipes/ablation.yaml")["experiments"]
-    run.again(experiments=experiments, evaluation={"precision": 1})
-    run.publish()
+    run.again(pages=True, experiments=experiments, evaluation={"precision": 1})
 
     table = pd.read_csv(run.out / "comparison.csv", index_col="experiment")
     strata = before.loc[list(labels), "verdict"]
@@ -93,11 +93,11 @@ def test_experiments_are_scored_by_the_machines_verdicts_against_weighted_labels
 @pytest.mark.slow
 def test_a_sweep_over_a_finished_run_repeats_nothing(run, tmp_path):
     decoded, asked = written(run.out, "split", "score"), len(run.server.questions)
-    sweep = {"experiments": {"s": {"grid": {"score.min_score": list(range(61, 81))}}}}
+    sweep = {"experiments": {"s": {"grid": {"score.min_score": list(range(61, 81, 2))}}}}
     config = config_file(tmp_path / "c.yaml", [run.videos], run.out, **run.config(**sweep))
     for more in [], ["--set", "score.reject.dark=60"]:
         said = call("reelsift", "run", "--config", config, *more, "--", "--rerun-incomplete", cwd=tmp_path)
-        assert "rule compare" in said and "rule select" not in said and "rule dedup" not in said
+        assert "rule compare" in said and said.count("rule dedup:") == 1 and "rule review" not in said
     assert written(run.out, "split", "score") == decoded and len(run.server.questions) == asked
     assert pd.read_csv(run.out / "comparison.csv")["clips"].nunique() > 3
     alone = run.copied_to(tmp_path / "alone")
@@ -111,7 +111,7 @@ def test_a_command_joins_the_table_and_the_saved_configuration_repeats_the_run(t
     command = shlex.join([sys.executable, "my eval.py", "{results}", "{name}", "{metrics}"])
     experiments = {"few_clips": {"caps": {"selected": 1}, "evaluation": {"command": command}}}
     run.out = out = tmp_path / "first"
-    run_stages([videos], out)
+    curate([videos], out)
     run.decide(run.having("selected")[0], False, caption="mine")
     config = config_file(tmp_path / "c.yaml", [videos], out, experiments=experiments)
     call("reelsift", "run", "--config", config, "--cores", 2, cwd=tmp_path)

@@ -5,13 +5,11 @@ import subprocess
 
 import pytest
 
-from reelsift.config.load import MAIN
 from reelsift.errors import ReelsiftError
-from reelsift.jobs.candidates import measured_clips
-from reelsift.planning.plan import latest_run
-from reelsift.storage.scans import read_stills
+from reelsift.video.stored_clip import read_clips
+from reelsift.workflow.latest import latest_results
 from tests.support.media import ffmpeg
-from tests.support.runs import call, config_file, read, run_stages, summary, unavailable
+from tests.support.runs import call, config_file, curate, read, summary, unavailable
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("content")]
 
@@ -31,7 +29,7 @@ def test_tags_topics_and_similarity_follow_the_picture(tmp_path, demo, chat_serv
     content = {"vocabulary": ["a rabbit", "a man", "a boat"], "topics": {"cartoon": "a cartoon rabbit"}}
     sources, balance = [demo["bigbuckbunny"], demo["carphone_pristine"]], {"clusters": 2}
     config = {"measures": ["tags", "text_similarity"], "content": content, "embed": {"enabled": True}}
-    run_stages(sources, tmp_path, **speaking, **config, balance=balance)
+    curate(sources, tmp_path, **speaking, **config, balance=balance)
     rabbit, man = read(tmp_path).itertuples()
     assert (rabbit.tag, man.tag) == ("a rabbit", "a man") and rabbit.cluster != man.cluster
     assert rabbit.cartoon > 3 > man.cartoon and man.text_similarity > 0.1 > rabbit.text_similarity
@@ -40,7 +38,7 @@ def test_tags_topics_and_similarity_follow_the_picture(tmp_path, demo, chat_serv
 def test_a_real_classifier_finds_its_label(tmp_path, demo):
     own = {"model": "google/vit-base-patch16-224", "label": "hare"}
     sources = [demo["bigbuckbunny"], demo["carphone_pristine"]]
-    run_stages(sources, tmp_path, measures=["nsfw", "watermark"], content={"nsfw": own, "watermark": own})
+    curate(sources, tmp_path, measures=["nsfw", "watermark"], content={"nsfw": own, "watermark": own})
     rabbit, man = read(tmp_path).itertuples()
     assert rabbit.nsfw > rabbit.watermark > 0.1 and man.nsfw < 0.01
 
@@ -56,7 +54,7 @@ def test_a_real_classifier_finds_its_label(tmp_path, demo):
 def test_a_wrong_classifier_gives_no_score(tmp_path, demo, tiny, model, label, message):
     own = {"model": str(tiny["folder"] / model), "label": label}
     with pytest.raises(ReelsiftError, match=message):
-        run_stages([demo["carphone_pristine"]], tmp_path, measures="nsfw", content={"nsfw": own})
+        curate([demo["carphone_pristine"]], tmp_path, measures="nsfw", content={"nsfw": own})
 
 
 def test_the_aesthetic_head_is_downloaded_checked_and_applied(tmp_path, demo, tiny, file_server):
@@ -66,20 +64,20 @@ def test_the_aesthetic_head_is_downloaded_checked_and_applied(tmp_path, demo, ti
 
     def run(**changes):
         own = {**tiny["aesthetic"], "head": f"{file_server}/head.pth", **changes}
-        run_stages([demo["bigbuckbunny"]], tmp_path, measures="aesthetic", content={"aesthetic": own})
+        curate([demo["bigbuckbunny"]], tmp_path, measures="aesthetic", content={"aesthetic": own})
 
     shutil.copy(tiny["folder"] / "head.pth", tmp_path)
     with pytest.raises(ReelsiftError, match="has the SHA-256"):
         run(sha256="0" * 64)
     run()
-    plan = latest_run(tmp_path)[0]
-    stills = read_stills(measured_clips(plan, MAIN, plan.packs).iloc[0])[::2]
+    [pack] = latest_results(tmp_path).packs
+    stills = next(read_clips(pack.clips, pack.frames)).jpegs[::2]
     (vectors,) = Embedder(tiny["folder"] / "clip", 1).embed_clips([(stills, (7 / 32, 0, 25 / 32, 1))])
     expected = tiny["head"](torch.from_numpy(vectors).float()).mean().item()
     assert read(tmp_path)["aesthetic"][0] == pytest.approx(expected, abs=1e-4)
 
 
-def test_speech_is_written_down_and_music_and_silence_are_not(tmp_path, demo, tiny, chat_server, speaking, capfd):
+def test_speech_is_written_down_and_music_and_silence_are_not(tmp_path, demo, tiny, chat_server, speaking):
     if not shutil.which("espeak-ng"):
         unavailable("espeak-ng is not installed")
     subprocess.run(["espeak-ng", "-v", "en-us", "-s", "150", "-w", tmp_path / "v.wav", "This is the best day of my life."], check=True)  # fmt: skip
@@ -89,12 +87,11 @@ def test_speech_is_written_down_and_music_and_silence_are_not(tmp_path, demo, ti
     shutil.copy(demo["carphone_pristine"], tmp_path / "in/c_silent.mp4")
     content = {"speech_model": "openai/whisper-tiny", "audio_model": str(tiny["folder"] / "audio")}
     config = {**speaking, "measures": "sound_description", "content": content, "dedup": {"enabled": False}}
-    run_stages([tmp_path / "in"], tmp_path / "out", **config)
+    curate([tmp_path / "in"], tmp_path / "out", **config)
     clips = read(tmp_path / "out")
     assert "day of my life" in clips["speech"][1] and clips["speech"][[0, 2]].tolist() == ["", ""]
     assert clips["audio_tags"].tolist() == ["Music; Speech", "Music; Speech", "Silence"]
     assert any("Words spoken" in str(question) for question in chat_server.questions)
-    capfd.readouterr()
-    run_stages([tmp_path / "in"], tmp_path / "out", **config, score={"bounds": {"speech_words": {"min": 1}}})
+    jobs = curate([tmp_path / "in"], tmp_path / "out", **config, score={"bounds": {"speech_words": {"min": 1}}})
     assert read(tmp_path / "out")["verdict"].tolist() == ["rejected", "selected", "rejected"]
-    assert "to measure" not in capfd.readouterr().out
+    assert not {"sound", "caption"} & set(jobs.rules)

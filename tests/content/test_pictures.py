@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.content_examples import MOVES
 from tests.support.media import ffmpeg, scanned
-from tests.support.runs import read, run_stages, summary
+from tests.support.runs import curate, read, summary
 
 FAST = "-an -preset ultrafast"
 
@@ -42,7 +42,7 @@ def test_a_cheap_measure_spares_a_dear_one_and_bounds_move_for_free(tmp_path, de
 
     def run(most_faces, **config):
         bounds = {"faces": {"max": most_faces}, "text_area": {"max": 0.01}}
-        ran = run_stages(sources, tmp_path / "out", measures=["text_area", "faces"], score={"bounds": bounds}, **config)
+        ran = curate(sources, tmp_path / "out", measures=["text_area", "faces"], score={"bounds": bounds}, **config)
         clips = read(tmp_path / "out")
         return [job.stage for job in ran], clips.set_index(clips["source"].str.extract(r"(\w+)\.mp4")[0])
 
@@ -62,7 +62,7 @@ def test_a_logo_is_located_and_black_bars_are_not(tmp_path, shared):
     film = shared / "footage/sintel_rooftops.mp4"
     logo = "scale=512:-2,drawtext=text=TV7:fontsize=28:fontcolor=white:borderw=1:x=420:y=50"
     sources = [ffmpeg(f"-vf '{logo}' {FAST}", tmp_path / "logo.mp4", film), film, shared / "footage/bbb_480p_30s.mp4"]
-    run_stages(sources, tmp_path / "out", measures="overlays", content={"measure_rejected": True})
+    curate(sources, tmp_path / "out", measures="overlays", content={"measure_rejected": True})
     clips = read(tmp_path / "out")
     has_logo = clips["source"].str.endswith("logo.mp4")
     assert set(clips.loc[~has_logo, "overlays"]) == {"[]"}
@@ -72,6 +72,6 @@ def test_a_logo_is_located_and_black_bars_are_not(tmp_path, shared):
 
 def test_the_flow_is_saved(tmp_path, demo):
     video = moved(tmp_path / "v.mp4", demo, MOVES["pan right"])
-    run_stages([video], tmp_path / "out", measures="optical_flow")
+    curate([video], tmp_path / "out", measures="optical_flow")
     flow = json.loads(read(tmp_path / "out")["optical_flow"][0])
     assert sum(flow["pan"]) / sum(flow["gap_s"]) == pytest.approx(-100 * 60 / 1101, rel=0.15)

@@ -6,7 +6,7 @@ from reelsift.config.experiments import merged
 from reelsift.config.files import read_yaml
 from reelsift.errors import ReelsiftError
 from tests.support.media import ffmpeg
-from tests.support.runs import REPOSITORY, call, read, run_stages
+from tests.support.runs import REPOSITORY, call, curate, read
 
 
 @pytest.mark.slow
@@ -26,7 +26,7 @@ def test_a_recipe_runs(tmp_path, demo, tiny, chat_server, web, name):
     video = ffmpeg("-vf scale=480:-2,setpts=2*PTS -preset ultrafast", tmp_path / "v.mp4", demo["bigbuckbunny"])
     web.search(["film"])
     web.item("film", {"film.mp4": video.read_bytes()})
-    run_stages([] if "archive" in recipe else [video], tmp_path / "out", **merged(recipe, own))
+    curate([] if "archive" in recipe else [video], tmp_path / "out", **merged(recipe, own))
     clips = read(tmp_path / "out")
     assert clips["reason"].tolist() == [""]
     assert clips[["review_score", *recipe.get("measures", [])]].notna().all(axis=None)
@@ -77,6 +77,6 @@ def test_the_command_names_what_it_leaves_and_its_result_runs(tmp_path, videos):
         "text_length_filter: NOT",
     ):
         assert f"# {note}" in said
-    run_stages([videos], tmp_path / "out", **convert(read_yaml(tmp_path / "dj.yaml")).config)
+    curate([videos], tmp_path / "out", **convert(read_yaml(tmp_path / "dj.yaml")).config)
     assert read(tmp_path / "out", "videos")["status"].tolist() == ["ok", "ok", "filtered"]
     assert read(tmp_path / "out")["duration_s"].round().tolist() == [5, 5, 5]

@@ -2,8 +2,8 @@ import pytest
 
 from reelsift.config.load import validate, variants
 from reelsift.errors import ReelsiftError
-from reelsift.measures.prompted import server_of
-from tests.support.runs import run_stages
+from reelsift.measures.prompted import chat_model_for_words
+from tests.support.runs import curate
 
 SERVER = {"review": {"backend": "ollama", "url": "http://127.0.0.1:9"}}
 
@@ -29,9 +29,9 @@ SERVER = {"review": {"backend": "ollama", "url": "http://127.0.0.1:9"}}
 )
 def test_mistakes_stop_the_run_before_any_job(tmp_path, demo, config, message):
     with pytest.raises(ReelsiftError, match=message):
-        run_stages([demo["bigbuckbunny"]], tmp_path, stages=[], **config)
+        curate([demo["bigbuckbunny"]], tmp_path, "--until", "download", **config)
 
 
 def test_an_experiment_without_review_keeps_the_captioner():
     config = {"review": {"backend": "ollama"}, "experiments": {"rules": {"review": {"backend": "none"}}}}
-    assert server_of(variants(validate(config))["rules"]).backend == "ollama"
+    assert chat_model_for_words(variants(validate(config))["rules"]).settings.backend == "ollama"

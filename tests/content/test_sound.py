@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from reelsift.measures.audio import RATE, from_opus, read_spans, to_opus
-from reelsift.planning.plan import STAGES
 from reelsift.records import Video
 from reelsift.video.probe import probe
 from tests.support.media import ffmpeg
-from tests.support.runs import read, run_stages
+from tests.support.runs import curate, read
 
 TONE = "aevalsrc='0.5*sin(2*PI*440*t)*between(t,3,4)':s=48000:d=5"
 SRT = "1\n00:00:00,500 --> 00:00:02,000\n<i>Déjà vu,</i>\nmon frère, à côté du château\n\n2\n00:00:05,200 --> 00:00:09,000\nToo late\n"
@@ -39,7 +38,7 @@ def test_a_clip_gets_its_lines_from_the_file_beside_it(tmp_path, demo, name, con
     (tmp_path / "film.mp4").write_bytes(demo["carphone_pristine"].read_bytes())
     (tmp_path / name).write_bytes(content)
     (tmp_path / "film.2.srt").write_text("another film's")
-    run_stages([tmp_path / "film.mp4"], tmp_path / "out", measures="subtitles")
+    curate([tmp_path / "film.mp4"], tmp_path / "out", measures="subtitles")
     assert read(tmp_path / "out")["subtitles"].tolist() == ["Déjà vu, mon frère, à côté du château"]
 
 
@@ -49,7 +48,7 @@ def test_a_clip_gets_its_lines_from_the_file_beside_it(tmp_path, demo, name, con
 def test_a_broken_subtitle_file_is_named(tmp_path, demo, content, cause):
     (tmp_path / "film.mp4").write_bytes(demo["carphone_pristine"].read_bytes())
     (tmp_path / "film.srt").write_bytes(content)
-    run_stages([tmp_path / "film.mp4"], tmp_path / "out", measures="subtitles")
+    curate([tmp_path / "film.mp4"], tmp_path / "out", measures="subtitles")
     (clip,) = read(tmp_path / "out").itertuples()
     assert clip.verdict == "review" and f"film.srt {cause}" in clip.reason
 
@@ -60,9 +59,9 @@ def test_remote_sources_are_fetched_again_for_their_sound_and_subtitles(tmp_path
         shutil.copy(demo["bigbuckbunny"], tmp_path / f"{name}.mp4")
     rows = [f"{file_server}/{name}.mp4,{file_server}/{lines}.srt" for name, lines in (("a", "film"), ("b", "gone"))]
     (table := tmp_path / "films.csv").write_text("\n".join(["url,subtitle_urls", *rows]))
-    run_stages([table], out := tmp_path / "out", stages=STAGES[:4], dedup={"enabled": False})
+    curate([table], out := tmp_path / "out", "--until", "score", dedup={"enabled": False})
     audio = {"audio_model": str(tiny["folder"] / "audio")}
-    run_stages([table], out, dedup={"enabled": False}, measures=["subtitles", "audio_tags"], content=audio)
+    curate([table], out, dedup={"enabled": False}, measures=["subtitles", "audio_tags"], content=audio)
     clips = read(out)
     assert [bool(lines) for lines in clips["subtitles"]] == [True, False]
     assert clips["audio_tag"].tolist() == ["Music"] * 2 and not list(out.glob("work/downloads/*/*"))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from reelsift.config.load import validate
 from reelsift.export import publish
-from reelsift.export.ledger import updating
+from reelsift.export.ledger import Header, updating
 from reelsift.export.records import Cut
 from reelsift.export.samples import samples_of
 from reelsift.export.store import Store
@@ -27,6 +27,7 @@ def lay_out(folder, clips, captions=None, **export):
             "clip_id": name,
             "video_id": f"v{number}",
             "source": f"/data/v{number}.mp4",
+            "footage": f"v{number}",
             "start_s": 0.0,
             "end_s": 5.0,
         }
@@ -38,7 +39,7 @@ def lay_out(folder, clips, captions=None, **export):
         span = {"start_s": row["start_s"], "end_s": row["end_s"]}
         cuts.append(asdict(Cut(row["clip_id"], **file | shape | span | row.pop("cut", {}))))
     samples = samples_of(pd.DataFrame(rows), pd.DataFrame(cuts), settings.export.splits, captions or {})
-    with updating(folder / "export", "settings") as ledger:
+    with updating(folder / "export", Header("settings"), folder / "aside") as ledger:
         publish.write_formats(ledger, samples, settings, store)
         left_out = pd.DataFrame({"reason": pd.Series([], dtype="str")})
         publish.write_descriptions(ledger, samples, left_out, settings, {"versions": {}, "models": {}})

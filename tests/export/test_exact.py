@@ -1,5 +1,4 @@
 import csv
-import os
 
 import av
 import numpy as np
@@ -141,6 +140,6 @@ def test_a_codec_that_mp4_cannot_hold_is_not_copied(tmp_path):
 
 def test_a_source_that_has_changed_is_refused(tmp_path):
     video = played(path := numbered(tmp_path / "v.mp4", frames=30))[0]
-    os.utime(path, (1, 1))
+    numbered(path, frames=31)
     with pytest.raises(BadVideo, match="changed"):
         list(cutter.cut_video(video, [Order("c", 0, 25, 0, 1)], Cutting(), tmp_path))

@@ -112,7 +112,7 @@ def test_a_copied_export_is_still_ours(tmp_path):
 
 
 def candidates(videos):
-    clips = pd.DataFrame({"source": np.repeat([f"/v{number}" for number in range(videos)], 3), "duplicate_of": None})
+    clips = pd.DataFrame({"footage": np.repeat([f"/v{number}" for number in range(videos)], 3), "duplicate_of": None})
     return clips.assign(clip_id=[f"c{number}" for number in clips.index])
 
 
@@ -121,7 +121,7 @@ def test_no_source_and_no_shared_footage_is_on_two_sides():
     pairs = np.random.default_rng(0).choice(len(clips), (600, 2), replace=False)
     clips.loc[pairs[:, 0], "duplicate_of"] = clips["clip_id"][pairs[:, 1]].to_numpy()
     sides = assign_splits(clips, clips, Splits(validation=0.1, test=0.2))
-    assert (sides.groupby(clips["source"]).nunique() == 1).all()
+    assert (sides.groupby(clips["footage"]).nunique() == 1).all()
     assert sides[pairs[:, 0]].tolist() == sides[pairs[:, 1]].tolist()
     assert sides.value_counts(normalize=True).to_dict() == pytest.approx(
         {"train": 0.7, "test": 0.2, "validation": 0.1}, abs=0.04

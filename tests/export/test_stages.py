@@ -8,17 +8,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reelsift.errors import ReelsiftError
 from reelsift.export.formats import FORMATS
-from reelsift.jobs.cuts import shortened_clips
-from reelsift.planning.plan import STAGES, latest_run
-from reelsift.running.housekeeping import free_unused
-from reelsift.stages.cut import cut, videos_to_cut
-from reelsift.stages.export import export
-from reelsift.storage.scans import read_stills
-from reelsift.video.pictures import decode_jpeg
+from reelsift.export.orders import shortened_clips
+from reelsift.export.store import Store
+from reelsift.video.stored_clip import clips_of
+from reelsift.workflow.cleaning import free_unused
+from reelsift.workflow.latest import latest_run
 from tests.export.numbered import number_of, numbered, numbers, pictures
-from tests.support.runs import call, config_file, read, run_stages
+from tests.support.runs import call, config_file, curate, read
 
 SMALL = {"formats": ["folder"], "speed": "ultrafast", "height": {"max": 96}}
 KEEP_ALL = {
@@ -27,7 +24,6 @@ KEEP_ALL = {
     "score": {"min_score": 0, "reject": dict.fromkeys(["blurred", "static", "shaking"])},
     "dedup": {"enabled": False},
 }
-UP_TO_SELECT = STAGES[: STAGES.index("select") + 1]
 LOADERS = """
 import glob, json, sys, datasets, webdataset
 shards = sorted(glob.glob(sys.argv[1] + "/webdataset/*/*.tar"))
@@ -56,38 +52,38 @@ def manifest(out):
 
 
 def test_without_formats_there_are_no_jobs(source, tmp_path):
-    assert not {job.stage for job in run_stages([source], tmp_path / "out", **KEEP_ALL)} & {"cut", "export"}
+    assert not {job.stage for job in curate([source], tmp_path / "out", **KEEP_ALL)} & {"cut", "export"}
 
 
 def test_a_clip_is_encoded_once_whatever_the_selection_formats_and_experiments(source, tmp_path):
     out = tmp_path / "out"
-    run_stages([source], out, **KEEP_ALL, export=SMALL, caps={"selected": 1})
+    curate([source], out, **KEEP_ALL, export=SMALL, caps={"selected": 1})
     first = stored(out)
     more = {"experiments": {"tars": {"export": {"formats": ["webdataset", "folder"]}, "caps": {"selected": 2}}}}
-    assert [job.stage for job in run_stages([source], out, **KEEP_ALL, export=SMALL, **more)].count("cut") == 1
+    assert [job.stage for job in curate([source], out, **KEEP_ALL, export=SMALL, **more)].count("cut") == 1
     assert (len(first), len(stored(out))) == (1, 3) and first.items() <= stored(out).items()
     assert len(manifest(out / "experiments/tars")) == 2
     for clip in read(out).itertuples():
         file = out / "export/folder" / f"{clip.clip_id}.mp4"
         assert numbers(file) == list(range(clip.start_frame, clip.end_frame))
         assert file.stat().st_ino in stored(out).values()
-    assert run_stages([source], out, **KEEP_ALL, export=SMALL, **more) == []
+    assert curate([source], out, **KEEP_ALL, export=SMALL, **more) == []
 
     before = stored(out)
-    run_stages([source], out, **KEEP_ALL, export=SMALL, caps={"selected": 1})
+    curate([source], out, **KEEP_ALL, export=SMALL, caps={"selected": 1})
     assert stored(out) == before
     assert {path.stem for path in (out / "export/folder").iterdir()} == set(manifest(out)["clip_id"])
     assert len(manifest(out)) == 1
 
 
 def test_lost_files_come_back_and_unused_ones_can_be_freed(source, tmp_path):
-    run_stages([source], out := tmp_path / "out", **KEEP_ALL, export=SMALL)
+    curate([source], out := tmp_path / "out", **KEEP_ALL, export=SMALL)
     for lost in ["export/folder"], ["export", "work/clips"]:
         for name in lost:
             shutil.rmtree(out / name)
-        run_stages([source], out, **KEEP_ALL, export=SMALL)
+        curate([source], out, **KEEP_ALL, export=SMALL)
         assert len(list(out.glob("export/folder/*.mp4"))) == 3
-    run_stages([source], out, **KEEP_ALL, export=SMALL | {"crf": 30})
+    curate([source], out, **KEEP_ALL, export=SMALL | {"crf": 30})
     free_unused(latest_run(out)[0], dry_run=False)
     assert set(stored(out).values()) == {path.stat().st_ino for path in out.glob("export/folder/*.mp4")}
 
@@ -95,13 +91,16 @@ def test_lost_files_come_back_and_unused_ones_can_be_freed(source, tmp_path):
 def test_a_shape_chosen_later_lists_the_short_clips_and_captions_the_shortened_again(source, tmp_path, chat_server):
     chat_server.script = chat_server.fill_in
     words = {"review": {**chat_server.settings(), "backend": "none"}, "caption": {"enabled": True, "backend": "openai"}}
-    run_stages([source], out := tmp_path / "out", **KEEP_ALL, **words, export=SMALL | {"frames": 51})
+    curate([source], out := tmp_path / "out", **KEEP_ALL, **words, export=SMALL | {"frames": 51})
     assert pd.read_csv(out / "export/left_out.csv")["reason"].tolist() == [
         "too short: it has 50 frames, and 51 are needed"
     ]
     plan = latest_run(out)[0]
-    shortened = shortened_clips(plan, plan.jobs("recaption")[0])
-    shown = [[number_of(decode_jpeg(still)) for still in read_stills(clip)] for clip in shortened.itertuples()]
+    orders = pd.concat(map(pd.read_parquet, out.glob("work/assign/*/*.shares/*.parquet"))).dropna(subset="stored_as")
+    shortened = shortened_clips(
+        orders.astype({"caption_is_edited": bool}), Store.of(plan.layout, plan.settings.export), plan.settings
+    )
+    shown = [list(map(number_of, clip.stills)) for clip in clips_of(shortened)]
     assert shown == [list(range(0, 51, 10)), list(range(75, 126, 10))]
     assert sorted(read(out)["caption"]) == ["text 0", "text 1", "text 2"]
     assert sorted(manifest(out)["caption"]) == ["text 3", "text 4"]
@@ -113,7 +112,7 @@ def test_only_remote_sources_with_a_clip_to_cut_are_fetched_again(tmp_path, demo
 
     def fetched(**config):
         web.requests.clear()
-        run_stages(urls, out, **config)
+        curate(urls, out, **config)
         assert not list(out.glob("work/downloads/*/*"))
         return sorted(request.path for request in web.requests)
 
@@ -131,7 +130,7 @@ def test_only_remote_sources_with_a_clip_to_cut_are_fetched_again(tmp_path, demo
 def test_a_run_that_selects_nothing_exports_nothing(source, tmp_path):
     for score in 0, 100:
         config = KEEP_ALL | {"score": KEEP_ALL["score"] | {"min_score": score}}
-        run_stages(
+        curate(
             [source],
             out := tmp_path / "out",
             **config,
@@ -141,35 +140,30 @@ def test_a_run_that_selects_nothing_exports_nothing(source, tmp_path):
     assert not [path for path in (out / "export").iterdir() if path.is_dir()]
 
 
-def test_a_changed_source_is_refused_by_name_and_tried_again(source, tmp_path):
+def test_a_source_that_changes_during_the_run_is_refused_by_name_and_tried_again(source, tmp_path, chat_server):
     sources, out = [source, other := numbered(tmp_path / "other.mp4", frames=50)], tmp_path / "out"
-    run_stages(sources, out, UP_TO_SELECT, **KEEP_ALL, export=SMALL)
-    plan, mtimes = latest_run(out)[0], [path.stat().st_mtime_ns for path in sources]
+    original = other.read_bytes()
 
-    def cut_and_export():
-        for job in plan.jobs("cut"):
-            cut(plan, job, 2)
-        export(plan, plan.jobs("export")[0], 1)
+    def change_the_source(number):
+        other.write_bytes(original[:-1] + b"?")
+        return chat_server.fill_in(number)
 
-    for path in sources:
-        os.utime(path, (1, 1))
-    with pytest.raises(ReelsiftError, match=r"numbered\.mp4 is changed"):
-        cut_and_export()
-    os.utime(source, ns=(mtimes[0], mtimes[0]))
-    cut_and_export()
+    chat_server.script = change_the_source
+    curate(sources, out, **KEEP_ALL, export=SMALL, review=chat_server.settings())
     [row] = pd.read_csv(out / "export/left_out.csv").itertuples()
     assert (row.source, row.reason[:7], len(manifest(out))) == ("other.mp4", "changed", 3)
-    assert [video.source for job in plan.jobs("cut") for video in videos_to_cut(plan, job)] == [str(other)]
-    os.utime(other, ns=(mtimes[1], mtimes[1]))
-    run_stages(sources, out, **KEEP_ALL, export=SMALL)
+    other.write_bytes(original)
+    assert curate(sources, out, **KEEP_ALL, export=SMALL, review=chat_server.settings()).rules == [
+        "assign",
+        "cut",
+        "export",
+    ]
     assert len(manifest(out)) == 4
 
 
 @pytest.mark.slow
 def test_embeddings_go_along(source, tmp_path):
-    run_stages(
-        [source], out := tmp_path / "out", **KEEP_ALL, embed={"enabled": True}, export=SMALL | {"embeddings": True}
-    )
+    curate([source], out := tmp_path / "out", **KEEP_ALL, embed={"enabled": True}, export=SMALL | {"embeddings": True})
     vectors = np.load(out / "export/embeddings.npy").astype(float)
     assert np.linalg.norm(vectors, axis=1) == pytest.approx([1] * len(manifest(out)), abs=0.01)
 

@@ -9,14 +9,14 @@ import pandas as pd
 import pytest
 
 from reelsift.errors import ReelsiftError
-from reelsift.planning.plan import latest_run
-from reelsift.running.housekeeping import free_unused
 from reelsift.selection.decisions.collect import collect
 from reelsift.selection.decisions.decision import Decision
 from reelsift.selection.decisions.follow import apply_captions, apply_verdicts
 from reelsift.selection.decisions.sample import draw_sample, weighted
 from reelsift.storage.layout import Layout
-from tests.support.runs import read, run_stages
+from reelsift.workflow.cleaning import free_unused
+from reelsift.workflow.latest import latest_run
+from tests.support.runs import curate, read
 
 A, B = "v-1_000000_000100", "v-1_000100_000200"
 
@@ -32,7 +32,8 @@ def test_decisions_override_the_machine_and_decode_nothing(run):
     run.decide(unsure, True, caption="my words")
     assert run.again() == {"dedup", "select"} and len(run.server.questions) == asked
     after = run.clips()
-    assert set(after.loc[[unsure, low, copy, before.at[copy, "duplicate_of"], orphan], "verdict"]) == {"selected"}
+    assert set(after.loc[[unsure, low, copy, before.at[copy, "duplicate_of"]], "verdict"]) == {"selected"}
+    assert after.at[orphan, "reason"] == f"same footage as a clip that a person rejected: {original}"
     assert list(after.loc[original, ["verdict", "reason"]]) == ["rejected", "rejected by a person"]
     assert after["machine_verdict"].equals(before["verdict"]) and after["machine_reason"].equals(before["reason"])
     assert after["caption"].dropna().to_dict() == {unsure: "my words"}
@@ -60,15 +61,15 @@ def test_an_accepted_clip_stands_for_its_duplicates_and_outlasts_a_cap_but_not_a
 
 def test_decisions_follow_a_new_cut_but_not_a_new_file(tmp_path, demo, run):
     source, out = shutil.copy(demo["bikes"], tmp_path / "v.mp4"), run.out
-    run_stages([source], out)
+    curate([source], out)
     whole = read(out).iloc[0]
     run.decide(whole.clip_id, False, video_frames=int(read(out, "videos")["frames"][0]))
-    run_stages([source], out, clips={"min_seconds": 0.5, "target_seconds": 1, "max_seconds": 1.5})
+    curate([source], out, clips={"min_seconds": 0.5, "target_seconds": 1, "max_seconds": 1.5})
     pieces = read(out)
     inside = (pieces["start_frame"] >= whole.start_frame) & (pieces["end_frame"] <= whole.end_frame)
     assert inside.sum() > 1 and (pieces["human_verdict"] == "rejected").equals(inside)
     shutil.copy(demo["carphone_pristine"], source)
-    run_stages([source], out)
+    curate([source], out)
     assert read(out)["human_verdict"].isna().all()
 
 

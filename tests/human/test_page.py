@@ -17,9 +17,10 @@ from reelsift.review_ui.session import ReviewSession
 from reelsift.selection.decisions.collect import collect
 from reelsift.storage.layout import Layout
 from reelsift.video.probe import probe
+from reelsift.workflow.latest import latest_results
 from tests.reports.made import MARKUP
 from tests.support.media import ffmpeg
-from tests.support.runs import read, run_stages, start
+from tests.support.runs import curate, read, start
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=60_000)
@@ -115,7 +116,7 @@ def test_the_test_set_is_blind_and_search_finds_clips(run, page):
 
 def test_frames_stand_in_for_a_source_that_is_gone(tmp_path, demo, page):
     source = shutil.copy(demo["bikes"], tmp_path / "v.mp4")
-    run_stages([source], tmp_path / "out")
+    curate([source], tmp_path / "out")
     source.unlink()
     with serving(tmp_path / "out", "--sample") as (_, address):
         page.goto(address)
@@ -137,10 +138,10 @@ def test_a_preview_shows_just_its_clip(tmp_path, name):
 def test_with_the_real_embedding_model(tmp_path, videos, page, run):
     config = {"embed": {"enabled": True}, "score": {"bounds": {"width": {"min": 200}}}}
     run.out = tmp_path / "embedded"
-    run_stages([videos], run.out, **config)
+    curate([videos], run.out, **config)
     run.decide(small := run.having("rejected")[0], True)
-    assert "embed" in {job.stage for job in run_stages([videos], run.out, **config)}
-    search = ReviewSession(run.out).search
+    assert "embed" in {job.stage for job in curate([videos], run.out, **config)}
+    search = ReviewSession(latest_results(run.out)).search
     assert search.by_meaning("a cartoon rabbit")[0].startswith("bigbuckbunny")
     assert search.by_meaning("a man talking in a car")[0] == small
     bikes = [clip_id for clip_id in read(run.out)["clip_id"] if clip_id.startswith("bikes")]

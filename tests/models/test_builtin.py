@@ -1,8 +1,8 @@
+import pyarrow as pa
 import pytest
 
-from reelsift.models.embedder import Embedder
 from tests.support.media import ffmpeg
-from tests.support.runs import read, run_stages
+from tests.support.runs import curate, read
 
 pytestmark = pytest.mark.slow
 
@@ -17,12 +17,10 @@ JUNK = {
 NO_RULES = {"min_score": 0, "reject": dict.fromkeys(["dark", "blown_out", "blank", "blurred", "static", "shaking"])}
 
 
-def test_junk_is_rejected_and_footage_kept_with_one_embedding_of_each_frame(tmp_path, videos, monkeypatch):
+def test_junk_is_rejected_and_footage_kept_with_one_embedding_of_each_frame(tmp_path, videos):
     for name, graph in JUNK.items():
         ffmpeg(f'-f lavfi -i "{graph}" -t 3 -preset veryfast -pix_fmt yuv420p', videos / f"junk-{name}.mp4")
-    embedded, real = [], Embedder._embed
-    monkeypatch.setattr(Embedder, "_embed", lambda self, clips: (embedded.extend(clips), real(self, clips))[1])
-    run_stages(
+    curate(
         [videos],
         tmp_path,
         review={"backend": "builtin"},
@@ -34,4 +32,5 @@ def test_junk_is_rejected_and_footage_kept_with_one_embedding_of_each_frame(tmp_
     is_junk = clips["source"].str.contains("junk-")
     assert clips.loc[is_junk, "reason"].str.startswith("turned down in review").tolist() == [True] * len(JUNK)
     assert (clips.loc[~is_junk, "verdict"] == "selected").all()
-    assert len(embedded) == len(clips)
+    [journal] = tmp_path.glob("work/journals/embed-*/*/*")
+    assert pa.ipc.open_stream(journal).read_all().num_rows == len(clips)

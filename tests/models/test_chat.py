@@ -9,7 +9,7 @@ import pytest
 from reelsift.errors import ReelsiftError
 from reelsift.video.pictures import decode_jpeg
 from tests.support.chat_server import GOOD, ChatServer, CutShort, Failure
-from tests.support.runs import read, run_stages, summary
+from tests.support.runs import curate, read, summary
 
 
 @pytest.mark.parametrize("backend", ["ollama", "openai"])
@@ -19,7 +19,7 @@ def test_no_answer_goes_silently_away(tmp_path, videos, chat_server, backend):
         {**GOOD, "accepted": False, "score": 10}, {**GOOD, "confidence": 9}, CutShort('{"accepted": tr'), {**GOOD, "score": 20},
     ]  # fmt: skip
     chat_server.script = replies.__getitem__
-    run_stages([videos], tmp_path, review=chat_server.settings(backend))
+    curate([videos], tmp_path, review=chat_server.settings(backend))
     assert read(tmp_path)["verdict"].tolist() == ["selected", "rejected", "review", "review", "review"]
     reasons = pd.read_csv(tmp_path / "review_required.csv")["reason"]
     assert reasons.str.partition(":")[0].tolist() == ["unreadable answer", "unreadable answer", "contradictory answer"]
@@ -28,7 +28,7 @@ def test_no_answer_goes_silently_away(tmp_path, videos, chat_server, backend):
 
 
 def test_what_ollama_is_sent(tmp_path, videos, chat_server):
-    run_stages([videos], tmp_path, review=chat_server.settings("ollama"))
+    curate([videos], tmp_path, review=chat_server.settings("ollama"))
     question = chat_server.questions[0]
     assert (question["truncate"], question["options"]["temperature"], question["options"]["num_ctx"]) == (
         False,
@@ -41,7 +41,7 @@ def test_what_ollama_is_sent(tmp_path, videos, chat_server):
 
 
 def test_what_an_openai_server_is_sent(tmp_path, videos, chat_server):
-    run_stages([videos], tmp_path, review=chat_server.settings(images="sheet"))
+    curate([videos], tmp_path, review=chat_server.settings(images="sheet"))
     question = chat_server.questions[0]
     assert set(question) == {"model", "messages", "temperature", "max_tokens", "response_format"}
     picture, _ = question["messages"][0]["content"]
@@ -51,21 +51,21 @@ def test_what_an_openai_server_is_sent(tmp_path, videos, chat_server):
 def test_requests_are_concurrent(tmp_path, videos, chat_server):
     everyone = threading.Barrier(5, timeout=60)
     chat_server.script = lambda _: (everyone.wait(), GOOD)[1]
-    run_stages([videos], tmp_path, review=chat_server.settings(concurrency=5))
+    curate([videos], tmp_path, review=chat_server.settings(concurrency=5))
     assert (read(tmp_path)["verdict"] == "selected").all()
 
 
 def test_a_busy_server_is_asked_again(tmp_path, videos, chat_server):
     chat_server.script = lambda number: Failure(429, headers={"Retry-After": "1"}) if number == 1 else GOOD
-    run_stages([videos], tmp_path, review=chat_server.settings(attempts=2))
+    curate([videos], tmp_path, review=chat_server.settings(attempts=2))
     assert len(chat_server.questions) == 6 and (read(tmp_path)["verdict"] == "selected").all()
 
 
 def test_a_clip_without_a_reply_waits_for_the_next_run(tmp_path, videos, chat_server):
     chat_server.script = lambda number: Failure(500) if number == 1 else GOOD
-    run_stages([videos], tmp_path, review=chat_server.settings())
+    curate([videos], tmp_path, review=chat_server.settings())
     assert read(tmp_path)["reason"][1].startswith("no answer")
-    run_stages([videos], tmp_path, review=chat_server.settings())
+    curate([videos], tmp_path, review=chat_server.settings())
     assert len(chat_server.questions) == 6 and (read(tmp_path)["verdict"] == "selected").all()
 
 
@@ -73,20 +73,20 @@ def test_a_dead_server_stops_the_job_and_leaves_no_verdict(tmp_path, videos):
     with ChatServer() as server:
         review = server.settings()
     with pytest.raises(ReelsiftError, match="cannot reach the review server"):
-        run_stages([videos], tmp_path, review=review)
+        curate([videos], tmp_path, review=review)
     assert not list(tmp_path.rglob("*.arrows"))
 
 
 def test_no_question_is_asked_twice(tmp_path, videos, chat_server):
     review = chat_server.settings()
-    run_stages([videos], tmp_path, review=review, score={"min_score": 85})
+    curate([videos], tmp_path, review=review, score={"min_score": 85})
     assert 0 < len(chat_server.questions) < 5
-    run_stages([videos], tmp_path, review=review)
+    curate([videos], tmp_path, review=review)
     assert len(chat_server.questions) == 5
-    stricter = run_stages([videos], tmp_path, review={**review, "min_score": 80}, score={"min_score": 80})
+    stricter = curate([videos], tmp_path, review={**review, "min_score": 80}, score={"min_score": 80})
     assert [job.stage for job in stricter] == ["dedup", "select"]
     (videos / "bikes.mp4").touch()
-    run_stages([videos], tmp_path, review=review)
+    curate([videos], tmp_path, review=review)
     assert len(chat_server.questions) == 5
 
 
@@ -95,7 +95,7 @@ def test_the_key_is_sent_and_never_shown(tmp_path, videos, chat_server, monkeypa
     monkeypatch.setenv("OPENAI_API_KEY", key)
     chat_server.script = lambda number: [{**GOOD, "reason": key}, Failure(500, key), Failure(401, f"bad {key}")][number]
     with pytest.raises(ReelsiftError, match=r"HTTP 401.*\$OPENAI_API_KEY") as caught:
-        run_stages([videos], tmp_path / "out", review=chat_server.settings())
+        curate([videos], tmp_path / "out", review=chat_server.settings())
     assert set(chat_server.authorisations) == {f"Bearer {key}"}
     stored = b"".join(path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file())
     assert key not in str(caught.value) + "".join(capfd.readouterr()) and key.encode() not in stored

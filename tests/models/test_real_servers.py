@@ -10,7 +10,7 @@ import pytest
 
 from reelsift import gpu
 from reelsift.errors import ReelsiftError
-from tests.support.runs import read, run_stages, summary, unavailable
+from tests.support.runs import curate, read, summary, unavailable
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("servers")]
 
@@ -33,13 +33,13 @@ def own_server(review, ollama_sandbox):
 
 
 def test_six_frames_go_through_ollamas_qwen3_vl(tmp_path, demo, review):
-    run_stages([demo["bigbuckbunny"]], tmp_path, review=review)
+    curate([demo["bigbuckbunny"]], tmp_path, review=review)
     assert read(tmp_path)[["verdict", "review_accepted"]].values.tolist() == [["selected", True]]
     assert len(summary(tmp_path)["provenance"]["models"]["review"][0]) == 64
 
 
 def test_a_real_vision_model_answers_about_a_sheet(tmp_path, demo, review):
-    run_stages([demo["bigbuckbunny"]], tmp_path, review={**review, "model": "smolvlm2:256m", "images": "sheet"})
+    curate([demo["bigbuckbunny"]], tmp_path, review={**review, "model": "smolvlm2:256m", "images": "sheet"})
     assert len(read(tmp_path)["review_reason"][0]) > 10
 
 
@@ -53,21 +53,29 @@ def test_a_real_vision_model_answers_about_a_sheet(tmp_path, demo, review):
 )
 def test_traps_stop_the_job_with_their_mend(tmp_path, demo, review, change, message):
     with pytest.raises(ReelsiftError, match=message):
-        run_stages([demo["bigbuckbunny"]], tmp_path, review={**review, **change}, split={"frame_size": 1280})
+        curate([demo["bigbuckbunny"]], tmp_path, review={**review, **change}, split={"frame_size": 1280})
+
+
+def servers_of(out):
+    """A job's own server starts in the results folder."""
+    return [process for process in psutil.process_iter(["cwd"]) if process.info["cwd"] == str(out)]
 
 
 def test_a_job_starts_and_stops_its_own_ollama(tmp_path, demo, own_server):
-    run_stages([demo["carphone_pristine"]], tmp_path, review=own_server)
+    curate([demo["carphone_pristine"]], tmp_path, review=own_server)
     assert read(tmp_path)["verdict"].tolist() == ["selected"]
-    assert psutil.Process().children(recursive=True) == []
+    assert not servers_of(tmp_path)
+
+
+def pretend_to_have_a_driver():
+    gpu.NVIDIA_DRIVER = Path(os.devnull)
 
 
 def test_ollama_on_the_cpu_fails_a_job_that_holds_a_gpu(tmp_path, demo, own_server, monkeypatch):
-    monkeypatch.setattr(gpu, "NVIDIA_DRIVER", Path(os.devnull))
     monkeypatch.setenv("SLURM_JOB_ID", "1")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "99")
     with pytest.raises(ReelsiftError, match="holds a GPU but cannot use it: Ollama"):
-        run_stages([demo["carphone_pristine"]], tmp_path, review=own_server)
+        curate([demo["carphone_pristine"]], tmp_path, patch=pretend_to_have_a_driver, review=own_server)
 
 
 def test_a_job_starts_and_stops_llama_cpp(tmp_path, demo, ollama_sandbox):
@@ -90,6 +98,6 @@ def test_a_job_starts_and_stops_llama_cpp(tmp_path, demo, ollama_sandbox):
         "--no-jinja",
     ]
     review = {"backend": "openai", "model": str(files / "model.gguf"), "server_command": command, "images": "sheet"}
-    run_stages([demo["bigbuckbunny"]], tmp_path, review=review)
+    curate([demo["bigbuckbunny"]], tmp_path, review=review)
     assert len(read(tmp_path)["review_reason"][0]) > 10
-    assert psutil.Process().children(recursive=True) == []
+    assert not servers_of(tmp_path)

@@ -11,8 +11,8 @@ from reelsift.config.export import exact_rate
 from reelsift.config.load import validate
 from reelsift.config.settings import Clips
 from reelsift.dedup.groups import KEPT
-from reelsift.results.spreadsheets import timecode
 from reelsift.selection.rules import apply_rules
+from reelsift.selection.spreadsheets import timecode
 from reelsift.sources.tables.times import seconds
 from reelsift.video.lengths import frames_in
 from reelsift.video.spans import clip_spans

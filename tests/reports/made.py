@@ -8,14 +8,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from reelsift.config.experiments import merged
-from reelsift.planning.plan import latest_run
 from reelsift.selection.decisions.decision import Decision
 from reelsift.selection.decisions.log import LogWriter
-from reelsift.stages.compare import compare
-from reelsift.stages.report import report
 from reelsift.storage.tables import read_table, write_table
 from tests.support.chat_server import ChatServer
-from tests.support.runs import read, run_stages
+from tests.support.runs import curate, read
 
 MARKUP = "</script></textarea><img src=x id=injected onerror=alert(1)>\"'&amp;"
 NAME = "=<img src=x id=injected onerror=alert(1)>.mp4"
@@ -37,9 +34,9 @@ class Run:
         score = {"min_score": 60, "weights": {"sharpness": 1000}}  # It spreads the scores widely.
         return merged({**SHORT, "review": self.server.settings(), "score": score}, changes)
 
-    def again(self, **changes):
+    def again(self, *options, pages=False, **changes):
         """Returns the stages that had to run."""
-        return {job.stage for job in run_stages([self.videos], self.out, **self.config(**changes))}
+        return {job.stage for job in curate([self.videos], self.out, *options, pages=pages, **self.config(**changes))}
 
     def clips(self, experiment=None):
         return read(self.out / "experiments" / experiment if experiment else self.out).set_index("clip_id")
@@ -51,9 +48,8 @@ class Run:
         LogWriter(self.out / "decisions").append(Decision(clip_id, accepted, **more))
 
     def publish(self):
-        plan = latest_run(self.out)[0]
-        report(plan, None, 1)
-        compare(plan, None, 1)
+        """Has the pages made from the tables as they are."""
+        self.again("--allowed-rules", "report", "compare", "all", pages=True)
 
     def add_texts(self, text):
         table = read_table(self.out / "clips.parquet")

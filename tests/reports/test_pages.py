@@ -7,11 +7,11 @@ import yaml
 
 from reelsift.config.experiments import merged
 from reelsift.config.load import validate
-from reelsift.planning.plan import latest_run
-from reelsift.running.housekeeping import snapshot
 from reelsift.selection.review import ANSWER_TYPES, apply_review
 from reelsift.selection.rules import apply_rules
 from reelsift.storage.layout import COMPARISON, PAGES
+from reelsift.workflow.latest import latest_run
+from reelsift.workflow.snapshot import write_snapshot
 from tests.reports.made import MARKUP, NAME
 
 pytestmark = pytest.mark.slow
@@ -88,7 +88,7 @@ def test_the_sliders_agree_with_the_rules_and_give_the_yaml_that_does_the_same(r
 
 
 def test_a_run_without_clips_and_a_snapshot_have_their_pages(run, page):
-    folder = snapshot(latest_run(run.out)[0], 1)
+    folder = write_snapshot(latest_run(run.out)[0], 1)
     run.again(videos={"height": {"min": 4000}}, experiments={"same": {}})
     run.publish()
     for path in [folder / "report.html", *(run.out / name for name in (*PAGES.values(), COMPARISON[0]))]:

@@ -1,7 +1,7 @@
 import pandas as pd
 
-from reelsift.results.spreadsheets import timecode
-from tests.support.runs import run_stages
+from reelsift.selection.spreadsheets import timecode
+from tests.support.runs import curate
 
 
 def test_timecodes_carry_when_rounded():
@@ -10,7 +10,7 @@ def test_timecodes_carry_when_rounded():
 
 def test_the_table_for_people(tmp_path, videos):
     (videos / "bikes.mp4").rename(videos / "a 第十二集.mp4")
-    run_stages([videos], tmp_path)
+    curate([videos], tmp_path)
     assert (tmp_path / "selected_clips.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     row = pd.read_csv(tmp_path / "selected_clips.csv").iloc[0]
     assert row[["episode_or_part", "start_time", "end_time", "duration"]].tolist() == [

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from reelsift.errors import ReelsiftError
-from tests.support.runs import listed, read, run_stages, summary
+from tests.support.runs import curate, listed, read, summary
 
 YOUTUBE = "https://www.youtube.com/watch?v="
 WHOLE = {"whole": True}
@@ -56,7 +56,7 @@ def test_cut_clips_are_found_in_a_folder_and_taken_whole(
     path = tmp_path / "media" / (file or (rows / name).read_text().split()[1].partition(",")[0])
     path.parent.mkdir(parents=True)
     shutil.copy(demo["bikes"], path)
-    run_stages([rows / name], out, tables={"media": str(tmp_path / "media")}, clips=WHOLE)
+    curate([rows / name], out, tables={"media": str(tmp_path / "media")}, clips=WHOLE)
     (clip,) = read(out).itertuples()
     assert (clip.source, clip.end_frame, clip.is_whole, clip.given_layout) == (str(path), 250, True, layout)
     assert clip.caption.startswith(caption) and "<" not in clip.caption
@@ -70,7 +70,7 @@ def test_pandas_clips_share_one_download_and_keep_their_own_entries(web, demo, t
         f"-x,{url},\"[['0:00:03.040', '0:00:05.480'], ['0:00:07.480', '0:00:09.680'], ['0:01:00.000', '0:01:05.000']]\","
         "\"['A street.', \"\"A cyclist's back.\"\", 'Late']\",\"[0.45, 0.5, 0.1]\",\"['desirable', '2_tiny_camera_movement', 'desirable']\"\n"
     )
-    run_stages([table], out)
+    curate([table], out)
     assert read(out)[["start_frame", "end_frame", "caption", "matching_score", "videoID"]].values.tolist() == [
         [76, 137, "A street.", 0.45, "-x"],
         [187, 242, "A cyclist's back.", 0.5, "-x"],
@@ -99,5 +99,5 @@ def test_the_official_msrvtt_file_keeps_every_sentence(demo, tmp_path, out):
     }
     sentences = [{"sen_id": n, "video_id": "video0", "caption": f"caption {n}"} for n in range(20)]
     (table := tmp_path / "info.json").write_text(json.dumps({"info": {}, "videos": [video], "sentences": sentences}))
-    run_stages([table], out, tables={"media": str(tmp_path)}, clips=WHOLE)
+    curate([table], out, tables={"media": str(tmp_path)}, clips=WHOLE)
     assert json.loads(read(out)["given_rows"].item()) == [sentence | video for sentence in sentences]

@@ -8,7 +8,7 @@ import pytest
 
 from reelsift.errors import ReelsiftError
 from reelsift.sources.tables.times import seconds
-from tests.support.runs import listed, read, run_stages, summary
+from tests.support.runs import curate, listed, read, summary
 
 ROWS = [
     {"path": "videos/bikes.mp4", "start": 1.2, "end": 5.48, "caption": "Vélos, en ville", "rating": 4},
@@ -48,7 +48,7 @@ def workbook(path):
 @pytest.mark.parametrize("name", [*FORMS, "book.xlsx"])
 def test_every_form_of_a_table_gives_the_same_clips(tmp_path, videos, out, name):
     (tmp_path / name).write_bytes(FORMS[name]) if name in FORMS else workbook(tmp_path / name)
-    run_stages([tmp_path / name], out)
+    curate([tmp_path / name], out)
     assert read(out)[["source", "start_frame", "end_frame", "caption", "rating"]].values.tolist() == [
         [f"{videos}/bigbuckbunny.mp4", 0, 132, "=a rabbit", 5],
         [f"{videos}/bikes.mp4", 76, 137, "Vélos, en ville", 4],
@@ -65,7 +65,7 @@ def test_a_plain_list(tmp_path, videos, out):
     (videos / "list.txt").write_text(
         f'# mine\n\na, b.mp4\n"{videos}/bigbuckbunny.mp4"\nfile://{videos}/a%2C%20b.mp4\nnone.mp4\n'
     )
-    run_stages([videos / "list.txt"], out)
+    curate([videos / "list.txt"], out)
     assert (
         read(out, "videos")["status"].tolist() == ["ok", "ok", "failed"]
         and summary(out)["counts"]["videos_missing"] == 1
@@ -77,7 +77,7 @@ def test_extra_columns_keep_their_values_and_never_replace_ours(tmp_path, videos
     (table := tmp_path / "t.csv").write_text(
         "file,code,verdict,=sum,License\nvideos/bigbuckbunny.mp4,007,bad,1.5,cc-by-nc 4.0\n"
     )
-    run_stages([table], out)
+    curate([table], out)
     clip = read(out).iloc[0]
     assert clip[["code", "given_verdict", "verdict", "=sum"]].tolist() == ["007", "bad", "selected", 1.5]
     assert clip[["licence", "licence_status"]].tolist() == ["CC BY-NC 4.0", "restricted"]
@@ -86,11 +86,11 @@ def test_extra_columns_keep_their_values_and_never_replace_ours(tmp_path, videos
 
 def test_a_new_caption_decodes_nothing_and_a_new_span_only_its_video(tmp_path, videos, out):
     (table := tmp_path / "t.csv").write_text(CSV)
-    run_stages([table], out)
+    curate([table], out)
     table.write_text(CSV.replace("=a rabbit", "a hare"))
-    assert "split" not in [job.stage for job in run_stages([table], out)] and read(out)["caption"][0] == "a hare"
+    assert "split" not in [job.stage for job in curate([table], out)] and read(out)["caption"][0] == "a hare"
     table.write_text(CSV.replace("5.48", "9"))
-    assert ["bikes" in job.video for job in run_stages([table], out) if job.stage == "split"] == [True]
+    assert ["bikes" in job.video for job in curate([table], out) if job.stage == "split"] == [True]
 
 
 def test_rows_that_disagree_on_a_licence_get_the_least_free(tmp_path, videos, out):
@@ -139,7 +139,7 @@ def test_spellings_of_a_time(text):
 def test_a_tables_own_columns_can_be_bounded_and_balanced(tmp_path, videos, out):
     rows = ["bigbuckbunny.mp4;0,45;Blender", "bikes.mp4;0,48;Street", "carphone_pristine.mp4;0,4;Street"]
     (table := videos / "list.csv").write_text("\n".join(["path;match;studio", *rows]))
-    run_stages([table], out, score={"bounds": {"match": {"min": 0.42}}}, balance={"caps": {"studio": 1}})
+    curate([table], out, score={"bounds": {"match": {"min": 0.42}}}, balance={"caps": {"studio": 1}})
     clips = read(out)
     assert clips.query("verdict == 'selected'")[["studio", "match"]].values.tolist() == [
         ["Blender", 0.45],
@@ -151,7 +151,7 @@ def test_a_tables_own_columns_can_be_bounded_and_balanced(tmp_path, videos, out)
         ("macth", "not a numeric column"),
     ):
         with pytest.raises(ReelsiftError, match=message):
-            run_stages([table], out, score={"bounds": {column: {"min": 1}}})
+            curate([table], out, score={"bounds": {column: {"min": 1}}})
 
 
 @pytest.mark.parametrize(("name", "start", "filler"), [("deep.json", "", "["), ("deep.jsonl", '{"a": ', "["), ("cell.csv", "path\n", "x")])  # fmt: skip
@@ -159,4 +159,4 @@ def test_a_table_past_a_limit_is_refused(tmp_path, out, monkeypatch, name, start
     monkeypatch.setattr("reelsift.sources.tables.limits.LONGEST_CELL", 100_000)
     (tmp_path / name).write_text(start + filler * 200_000)
     with pytest.raises(ReelsiftError, match=f"{name}.*(limit|depth)"):
-        run_stages([tmp_path / name], out)
+        listed([tmp_path / name], out)

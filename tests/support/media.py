@@ -4,16 +4,19 @@ import io
 import shlex
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from reelsift.config.load import validate
 from reelsift.measures.basic import measure_clip
-from reelsift.measures.view import ClipView
+from reelsift.measures.context import MeasureContext
 from reelsift.records import WHOLE, Video
+from reelsift.storage.layout import Layout
 from reelsift.video.pictures import decode_jpeg
 from reelsift.video.probe import probe
 from reelsift.video.scan import scan
+from reelsift.video.stored_clip import StoredClip
 
 
 def ffmpeg(arguments, output, *inputs):
@@ -39,7 +42,10 @@ class Scanned:
 
     def measures(self, index=0):
         clip = self.clips[index]
-        return {"duration_s": clip.end_s - clip.start_s, **measure_clip(ClipView(self.stills[index], clip.motion))}
+        place = {"video_id": self.video.video_id, "frames_file": "", "frames_offset": 0}
+        stored = StoredClip.from_row(vars(clip) | place | {"motion": vars(clip.motion)})
+        stored.stills = self.stills[index]
+        return {"duration_s": clip.end_s - clip.start_s, **measure_clip(MeasureContext(Layout(Path()), 1), stored)}
 
 
 def scanned(path, threads=1, spans=WHOLE, **config):

@@ -1,28 +1,32 @@
-"""Running reelsift as users do, or its stages in this process where Snakemake is not what is tested."""
+"""Running reelsift as users do: by its command, or by Snakemake."""
 
-import importlib
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
+import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
 
+from reelsift.cli.bundled import SNAKEFILE
 from reelsift.config.experiments import merged
 from reelsift.config.load import validate, with_absolute_paths
-from reelsift.jobs.weights import fetch_job
-from reelsift.planning.plan import MODEL_STAGES, STAGES
-from reelsift.results.catalog import write_catalog
-from reelsift.running.prepare import make_plan
-from reelsift.running.start import start_run
+from reelsift.errors import ERROR_PREFIX, ReelsiftError
+from reelsift.sources.catalog_files import write_catalog
+from reelsift.storage.layout import Layout
+from reelsift.workflow.migrations import known_videos
 
 REPOSITORY = Path(__file__).parents[2]
 PROGRAMS = Path(sys.executable).parent
 NO_MODELS = {"review": {"backend": "none"}, "embed": {"enabled": False}}
+WARM = multiprocessing.get_context("forkserver")
+WARM.set_forkserver_preload(["tests.support.warm_snakemake", "tests.support.runs"])
 
 
 def unavailable(reason):
@@ -54,26 +58,60 @@ def call(program, *words, cwd, succeeds=True, **options):
     return finish(start(program, *words, cwd=cwd, **options), succeeds)
 
 
-def run_stages(sources, out, stages=STAGES, **config):
-    """Returns the jobs that had to run."""
-    plan, unwritten = make_plan(with_absolute_paths(validate(configuration(sources, out, **config))), on_cluster=False)
-    start_run(plan, unwritten)
-    ran = []
-    for stage in stages:
-        for job in plan.jobs(stage):
-            if plan.mark_of(job).exists() and not set(plan.needs(job)) & set(ran):
-                continue
-            if stage in MODEL_STAGES and (fetch := fetch_job(plan, job)):
-                _stage("fetch")(plan, fetch, 1)
-            if refetch := plan.refetch_for(job):
-                _stage("refetch")(plan, refetch, 1)
-            _stage(stage)(plan, job, 1)
-            ran.append(job)
-    return ran
+def settings_for(sources, out, **config):
+    return with_absolute_paths(validate(configuration(sources, out, **config)))
 
 
-def _stage(name):
-    return getattr(importlib.import_module(f"reelsift.stages.{name}"), name)
+@dataclass(frozen=True)
+class JobRun:
+    stage: str
+    video: str
+
+
+class Jobs(list):
+    """The jobs that a run started, in order. `said` is all that Snakemake printed."""
+
+    said = ""
+
+    @property
+    def rules(self):
+        return [job.stage for job in self]
+
+
+def curate(sources, out, *options, pages=False, patch=None, **config):
+    """Runs the workflow with Snakemake, and returns its jobs. `options` are Snakemake's. A failure is raised.
+
+    `patch` is a module's function, which is called first in the process that the jobs are forked from.
+    """
+    settings = settings_for(sources, out, **config)
+    Path(settings.out).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        request, log, record = (Path(scratch, name) for name in ("config.yaml", "log", "jobs"))
+        request.write_text(yaml.safe_dump(settings.model_dump()))
+        record.touch()
+        arguments = ["--snakefile", SNAKEFILE, "--configfile", request, "--replace-workflow-config", "--cores", 1]
+        if not pages and "--until" not in options:
+            arguments += ["--omit-from", "report", "compare"]
+        arguments = [str(word) for word in (*arguments, *options)]
+        process = WARM.Process(target=_run_warm, args=(patch, arguments, settings.out, dict(os.environ), log, record))
+        process.start()
+        process.join(900)
+        jobs = Jobs(
+            JobRun(rule, own.get("video", "all")) for rule, own in map(json.loads, record.read_text().splitlines())
+        )
+        jobs.said = log.read_text(errors="replace")
+    if errors := [line.removeprefix(ERROR_PREFIX) for line in jobs.said.splitlines() if line.startswith(ERROR_PREFIX)]:
+        raise ReelsiftError("\n".join(errors))
+    assert process.exitcode == 0, jobs.said
+    return jobs
+
+
+def _run_warm(patch, *arguments):
+    from tests.support.warm_snakemake import run_snakemake
+
+    if patch:
+        patch()
+    run_snakemake(*arguments)
 
 
 def read(out, name="clips"):
@@ -104,5 +142,5 @@ def wait_until(condition, run, seconds=400):
 
 def listed(sources, out, refresh=False, **config):
     """The catalog as `reelsift catalog` writes it."""
-    write_catalog(with_absolute_paths(validate(configuration(sources, out, **config))), refresh)
+    write_catalog(settings_for(sources, out, **config), known_videos(Layout(Path(out))), refresh)
     return pd.DataFrame(json.loads((Path(out) / "catalog.json").read_text())["videos"])

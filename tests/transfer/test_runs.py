@@ -11,12 +11,14 @@ import fsspec
 import pandas as pd
 import pytest
 
+from reelsift.config.sources import Download
 from reelsift.errors import BadVideo, ReelsiftError
 from reelsift.records import Video
 from reelsift.sources.transfer import room
+from reelsift.storage.layout import Layout
 from reelsift.video.probe import probe
 from tests.support.media import ffmpeg
-from tests.support.runs import REPOSITORY, call, config_file, read, run_stages, summary, unavailable
+from tests.support.runs import REPOSITORY, call, config_file, curate, read, summary, unavailable
 from tests.support.web_server import Reply
 
 ONCE = {"attempts": 1}
@@ -37,42 +39,42 @@ def downloaded(out):
 
 
 def test_a_url_gives_the_clips_of_its_file(web, demo, bikes, out, tmp_path):
-    run_stages([web.serve("/bikes.mp4", bikes)], out)
-    run_stages([demo["bikes"]], tmp_path / "local")
+    curate([web.serve("/bikes.mp4", bikes)], out)
+    curate([demo["bikes"]], tmp_path / "local")
     same = ["start_frame", "end_frame", "dhash", "rule_score", "verdict"]
     assert read(out)[same].equals(read(tmp_path / "local")[same]) and not downloaded(out)
-    assert run_stages([f"{web.url}/bikes.mp4"], out) == [] and len(web.requests) == 1
+    assert curate([f"{web.url}/bikes.mp4"], out) == [] and len(web.requests) == 1
 
 
 def test_a_404_stays_failed_and_a_503_is_tried_by_the_next_run(web, bikes, out):
     urls = [f"{web.url}/gone.mp4", web.serve("/later.mp4", Reply(status=503), bikes), web.serve("/ok.mp4", bikes)]
-    run_stages(urls, out, download=ONCE)
+    curate(urls, out, download=ONCE)
     assert pd.read_csv(out / "failed_videos.csv")["retry"].tolist() == [False, True]
-    run_stages(urls, out, download=ONCE)
+    curate(urls, out, download=ONCE)
     assert read(out, "videos")["status"].tolist() == ["failed", "ok", "ok"]
     assert sorted(request.path for request in web.requests) == ["/gone.mp4", "/later.mp4", "/later.mp4", "/ok.mp4"]
 
 
 def test_a_file_that_was_too_large_is_fetched_once_the_limit_allows_it(web, bikes, out):
     url = web.serve("/a.mp4", bikes)
-    run_stages([url], out, download={"max_file_gb": 1e-4})
-    assert run_stages([url], out, download={"max_file_gb": 2e-4}) == []
-    run_stages([url], out)
+    curate([url], out, download={"max_file_gb": 1e-4})
+    assert curate([url], out, download={"max_file_gb": 2e-4}) == []
+    curate([url], out)
     assert read(out, "videos")["status"].tolist() == ["ok"]
 
 
 def test_split_settings_share_a_download_and_a_later_one_fetches_again(web, bikes, out):
     url, short = web.serve("/a.mp4", bikes), {"short": {"clips": {"min_seconds": 1}}}
-    run_stages([url], out, experiments=short)
+    curate([url], out, experiments=short)
     assert len(web.requests) == 1 and not downloaded(out)
-    ran = run_stages([url], out, experiments=short | {"small": {"split": {"frame_size": 256}}})
+    ran = curate([url], out, experiments=short | {"small": {"split": {"frame_size": 256}}})
     assert [job.stage for job in ran].count("split") == 1 and len(web.requests) == 2 and not downloaded(out)
 
 
 def test_kept_sources_are_used_again(web, bikes, out):
     url = web.serve("/a.mp4", bikes)
-    run_stages([url], out, download={"keep": True})
-    run_stages([url], out, split={"frame_size": 256})
+    curate([url], out, download={"keep": True})
+    curate([url], out, split={"frame_size": 256})
     assert [path.read_bytes() for path in (out / "sources").iterdir()] == [bikes] and len(web.requests) == 1
 
 
@@ -81,7 +83,7 @@ def test_a_renewed_signature_is_the_same_video(web, bikes, out):
         "/a.mp4", lambda request: Reply(bikes) if request.query["X-Amz-Signature"] == "new" else Reply(status=403)
     )
     for signature, status in ("old", "failed"), ("new", "ok"), ("newer", "ok"):
-        run_stages([f"{web.url}/a.mp4?part=1&X-Amz-Signature={signature}"], out)
+        curate([f"{web.url}/a.mp4?part=1&X-Amz-Signature={signature}"], out)
         assert read(out, "videos")[["source", "status"]].values.tolist() == [[f"{web.url}/a.mp4?part=1", status]]
     assert len(web.requests) == 2
 
@@ -97,20 +99,23 @@ def test_a_downloaded_playlist_opens_nothing(tmp_path, text):
         probe(Video("v", "http://host/list", 0, 0, copy=str(playlist)), timeout_s=20)
 
 
-def test_a_download_gives_up_when_no_job_will_free_the_budget(web, bikes, out, monkeypatch):
+def test_a_download_gives_up_when_no_job_will_free_the_budget(out, monkeypatch):
     monkeypatch.setattr(room, "GIVE_UP_S", 0.1)
-    urls = [web.serve(f"/{n}.mp4", bikes) for n in range(2)]
+    layout = Layout(out)
+    for pack in "earlier", "own":
+        (layout.downloads / pack).mkdir(parents=True)
+    (layout.downloads / "earlier/a.mp4").write_bytes(bytes(1000))
     with pytest.raises(ReelsiftError, match="no job is running that would free them"):
-        run_stages(urls, out, download={"budget_gb": 1.5e-9 * len(bikes)})
+        room.Room(layout, layout.downloads / "own", Download(budget_gb=1.5e-6)).claim("b.mp4", 1000)
 
 
 def test_a_video_page_goes_to_yt_dlp_when_asked(web, bikes, out):
     web.serve("/media/film.mp4", Reply(bikes, headers={"Content-Type": "video/mp4"}))
     page = b'<!doctype html><title>../A film</title><video src="/media/film.mp4"></video>'
     url = web.serve("/watch", Reply(page, headers={"Content-Type": "text/html"}))
-    run_stages([url], out)
+    curate([url], out)
     assert "download.pages" in read(out, "videos")["reason"][0]
-    run_stages([url], out, download={"pages": "any"})
+    curate([url], out, download={"pages": "any"})
     assert read(out, "videos")["frames"].tolist() == [250] and not downloaded(out)
 
 
@@ -123,7 +128,7 @@ def test_a_playlist_on_a_page_is_fetched_without_ffmpeg_and_reads_no_local_file(
         web.serve(f"/{name}.m3u8", Reply(listing.format(piece).encode(), headers=kind))
         for name, piece in (("a", "/piece.ts"), ("b", local.as_uri()))
     ]
-    run_stages(urls, out, download={"pages": "any", **ONCE})
+    curate(urls, out, download={"pages": "any", **ONCE})
     assert read(out, "videos")["status"].tolist() == ["ok", "failed"]
 
 
@@ -199,13 +204,13 @@ def test_a_bucket(s3, videos, out, tmp_path, monkeypatch):
     shutil.copytree(videos, s3 / "raw 1")
     (s3 / "raw 1/notes.txt").write_text("not a video")
     (tmp_path / "more.txt").write_text("s3://films/absent.mp4\n")
-    run_stages(["s3://films/raw 1/", tmp_path / "more.txt"], out)
+    curate(["s3://films/raw 1/", tmp_path / "more.txt"], out)
     assert summary(out)["counts"].items() >= {"videos_ok": 3, "selected": 5, "files_passed_over": 1}.items()
     assert read(out, "videos")["reason"][0].startswith("not found") and not downloaded(out)
 
-    run_stages(["s3://films/*/bi*.mp4"], out)
+    curate(["s3://films/*/bi*.mp4"], out)
     assert read(out, "videos")["source"].tolist() == [f"s3://films/raw 1/{n}.mp4" for n in ("bigbuckbunny", "bikes")]
     fsspec.get_filesystem_class("s3").clear_instance_cache()
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
     with pytest.raises(ReelsiftError, match="cannot list s3://films"):
-        run_stages(["s3://films/raw 1"], out)
+        curate(["s3://films/raw 1"], out)

@@ -9,7 +9,7 @@ import tenacity
 
 from reelsift.config.sources import Download
 from reelsift.records import Video
-from reelsift.sources.listing import video_id_of
+from reelsift.sources.ids import address_id
 from reelsift.sources.transfer.downloader import GIVE_UP_AFTER, Downloader
 from reelsift.sources.transfer.room import Room
 from reelsift.storage.layout import Layout
@@ -31,7 +31,7 @@ def fetch(tmp_path, pauses):
     def fetch(*urls, size=0, checksum="", **settings):
         layout, settings = Layout(tmp_path), Download(**settings)
         (folder := layout.downloads / "1").mkdir(parents=True, exist_ok=True)
-        videos = [Video(video_id_of(url), url, size, 0, checksum=checksum) for url in urls]
+        videos = [Video(address_id(url), url, size, 0, checksum=checksum) for url in urls]
         fetched = Downloader(settings, folder, layout.sources, Room(layout, folder, settings), {}).fetch(videos)
         assert {str(path) for path in folder.iterdir()} == {video.copy for video in fetched if video.copy}
         return fetched[0] if len(urls) == 1 else fetched

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from tests.support.media import ffmpeg, scanned
-from tests.support.runs import read, run_stages
+from tests.support.runs import curate, read
 
 BARS = "smptebars=s=160x90"
 
 
 def test_every_awkward_file_gives_its_frames_and_displayed_size(shared, tmp_path):
-    run_stages([shared / "awkward"], tmp_path)
+    curate([shared / "awkward"], tmp_path)
     videos = read(tmp_path, "videos").set_index("source")
     with (shared / "awkward" / "SOURCES.tsv").open() as table:
         expected = list(csv.DictReader(table, delimiter="\t"))

@@ -9,7 +9,7 @@ import pytest
 
 from reelsift.stages import split
 from tests.support.media import ffmpeg, scanned
-from tests.support.runs import read, run_stages
+from tests.support.runs import curate, read
 
 ENCODINGS = {
     "mp4": "-c:v libx264 -preset veryfast -movflags faststart", "mkv": "-c:v libx264 -preset veryfast",
@@ -55,17 +55,17 @@ def test_bad_files_get_a_row_and_the_rest_finish(tmp_path, videos, demo):
     (videos / "playlist.mp4").write_text("ffconcat version 1.0\nfile bikes.mp4\n")
     (videos / "notes.txt").write_text("passed over")
     os.mkfifo(videos / "pipe.mp4")
-    run_stages([videos], tmp_path / "out")
+    curate([videos], tmp_path / "out")
     failed = pd.read_csv(tmp_path / "out/failed_videos.csv")
     assert {source.rpartition("/")[2]: reason.partition(":")[0] for source, reason in failed[["source", "reason"]].values} == {
         "empty.mp4": "empty", "text.mp4": "cut off, or not a video", "half.mp4": "cut off, or not a video",
         "dangling.mp4": "unreadable", "playlist.mp4": "not a video", "pipe.mp4": "not a video",
     }  # fmt: skip
     assert (read(tmp_path / "out")["verdict"] == "selected").sum() == 5
-    assert run_stages([videos], tmp_path / "out") == []
+    assert curate([videos], tmp_path / "out") == []
 
 
-def test_a_crash_is_final_and_a_hang_is_tried_again(tmp_path, videos, monkeypatch):
+def make_the_decoder_treacherous():
     def treacherous(video, *arguments, real=split.scan):
         if "bikes" in video.source:
             signal.signal(signal.SIGSEGV, signal.SIG_DFL)
@@ -74,14 +74,16 @@ def test_a_crash_is_final_and_a_hang_is_tried_again(tmp_path, videos, monkeypatc
             time.sleep(600)
         return real(video, *arguments)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(split, "scan", treacherous)
-        run_stages([videos], tmp_path / "out", split={"stall_seconds": 10})
+    split.scan = treacherous
+
+
+def test_a_crash_is_final_and_a_hang_is_tried_again(tmp_path, videos):
+    curate([videos], tmp_path / "out", patch=make_the_decoder_treacherous, split={"stall_seconds": 10})
     bunny, bikes, carphone = read(tmp_path / "out", "videos").itertuples()
     assert (bunny.status, bikes.reason) == ("ok", "crashed the decoder (SIGSEGV)")
     assert carphone.reason.startswith("timed out") and carphone.retry
 
-    ran = run_stages([videos], tmp_path / "out")
+    ran = curate([videos], tmp_path / "out")
     assert ["carphone" in job.video for job in ran if job.stage == "split"] == [True]
     assert read(tmp_path / "out", "videos")["status"].tolist() == ["ok", "failed", "ok"]
 
@@ -103,7 +105,7 @@ def test_any_name_works_and_sources_are_left_as_they_were(tmp_path, demo):
         (tmp_path / "in" / name).parent.mkdir(exist_ok=True, parents=True)
         shutil.copy(demo["carphone_pristine"], tmp_path / "in" / name)
     before = {path: path.stat().st_mtime_ns for path in (tmp_path / "in").rglob("*")}
-    run_stages([tmp_path / "in"], tmp_path / "out")
+    curate([tmp_path / "in"], tmp_path / "out")
     clips = read(tmp_path / "out")
     assert clips["video_id"].nunique() == clips["source"].nunique() == len(names)
     assert clips["clip_id"].str.fullmatch(r"[\w-]+").all()
@@ -113,7 +115,7 @@ def test_any_name_works_and_sources_are_left_as_they_were(tmp_path, demo):
 
 def test_a_video_past_the_limit_of_length_is_refused(tmp_path):
     slow = "-f lavfi -i testsrc2=s=64x64:r=1/1800:d=180000 -pix_fmt yuv420p"
-    run_stages([ffmpeg(slow, tmp_path / f"days.{ending}") for ending in ("mp4", "mkv")], tmp_path / "out")
+    curate([ffmpeg(slow, tmp_path / f"days.{ending}") for ending in ("mp4", "mkv")], tmp_path / "out")
     assert read(tmp_path / "out", "videos")["reason"].tolist() == ["too long: it is above the limit of 48 hours"] * 2
 
 
@@ -127,7 +129,7 @@ def test_seeded_damage_anywhere_gives_a_row_and_never_an_error(one_take, tmp_pat
         )  # Every other in the header.
         data[places] = random.integers(0, 256, len(places))
         data.tofile(folder / f"{number}{one_take.suffix}")
-    run_stages([folder], tmp_path / "out")
+    curate([folder], tmp_path / "out")
     videos, clips = read(tmp_path / "out", "videos"), read(tmp_path / "out")
     assert len(videos) == 8 and not videos["retry"].any()
     assert not videos["reason"].str.contains("Error|crash").any(), videos["reason"].tolist()

@@ -9,7 +9,7 @@ import yaml
 
 from reelsift.config.load import validate, variants
 from reelsift.measures import registry
-from tests.support.runs import REPOSITORY, call, config_file, read, run_stages, start
+from tests.support.runs import REPOSITORY, call, config_file, curate, read, start
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 
@@ -57,7 +57,7 @@ def test_commands_run(page, tmp_path, demo, web, chat_server):
 
     for words in commands(page):
         if words[1] == "review":
-            run_stages([film], tmp_path / "results")
+            curate([film], tmp_path / "results")
             with start(*words, cwd=tmp_path) as server:
                 first_line = server.stdout.readline()
                 server.kill()
@@ -67,11 +67,15 @@ def test_commands_run(page, tmp_path, demo, web, chat_server):
             assert "→ 0 selected" not in said
 
 
-def test_the_example_of_a_measure_works(tmp_path, demo, monkeypatch):
+def register_the_documented_measure():
     from reelsift.measures import faces
 
     names = dict(vars(faces))
-    exec(*blocks(REPOSITORY / "docs/architecture.md", "python"), names)
-    monkeypatch.setitem(registry.MEASURES, "redness", names["redness"])
-    run_stages([demo["bigbuckbunny"]], tmp_path, measures=["redness"], score={"bounds": {"redness": {"max": 10}}})
+    exec(blocks(REPOSITORY / "docs/architecture.md", "python")[-1], names)
+    registry.MEASURES["redness"] = names["redness"]
+
+
+def test_the_example_of_a_measure_works(tmp_path, demo):
+    settings = {"measures": ["redness"], "score": {"bounds": {"redness": {"max": 10}}}}
+    curate([demo["bigbuckbunny"]], tmp_path, patch=register_the_documented_measure, **settings)
     assert read(tmp_path)["reason"][0].startswith("out of bounds: redness")

@@ -13,9 +13,9 @@ from tests.support.runs import (
     assert_same_results,
     call,
     config_file,
+    curate,
     finish,
     read,
-    run_stages,
     start,
     summary,
     unavailable,
@@ -90,7 +90,7 @@ def test_killed_at_any_point(tmp_path, videos, chat_server, moment):
     call("reelsift", "run", "--config", config, cwd=tmp_path)
     assert finished.items() <= written(out, "split", "score").items()
     assert len(chat_server.questions) <= 5 + 1  # One may have been in flight.
-    run_stages([videos], tmp_path / "calm", **settings)
+    curate([videos], tmp_path / "calm", **settings)
     assert_same_results(out, tmp_path / "calm")
 
 
@@ -124,7 +124,7 @@ def test_a_full_disk_is_no_verdict(tmp_path, videos):
         assert "No space left on device" in call(*command, cwd=tmp_path, succeeds=False)
         subprocess.run(["mount", "-o", "remount,size=50m", disk], check=True)
         call(*command, cwd=tmp_path)
-        run_stages([videos], tmp_path / "calm")
+        curate([videos], tmp_path / "calm")
         assert_same_results(disk, tmp_path / "calm")
     finally:
         subprocess.run(["umount", "--lazy", disk], check=True)

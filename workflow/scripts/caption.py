@@ -1,4 +1,7 @@
-from reelsift.stages.caption import caption
-from reelsift.stages.entry import run_job
+from reelsift.stages import caption
+from reelsift.workflow.script import running
 
-run_job("caption", caption)
+with running(snakemake) as job:
+    caption.run(
+        job.packs, job.inputs("removals"), job.experiments, job.measure_context(), receipt=job.output("receipt")
+    )

@@ -1,4 +1,7 @@
-from reelsift.stages.compare import compare
-from reelsift.stages.entry import run_job
+from reelsift.stages import compare
+from reelsift.workflow.script import running
 
-run_job("compare", compare)
+with running(snakemake, notes_cost=False) as job:
+    compare.run(
+        job.results(), job.inputs("metrics"), page=job.output("page"), csv=job.output("csv"), latex=job.output("latex")
+    )

@@ -1,4 +1,5 @@
-from reelsift.stages.dedup import dedup
-from reelsift.stages.entry import run_job
+from reelsift.stages import dedup
+from reelsift.workflow.script import running
 
-run_job("dedup", dedup)
+with running(snakemake) as job:
+    dedup.run(job.packs, job.experiments, job.threads, removals_file=job.output("removals"))

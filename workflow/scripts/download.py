@@ -1,4 +1,5 @@
-from reelsift.stages.download import download
-from reelsift.stages.entry import run_job
+from reelsift.stages import download
+from reelsift.workflow.script import running
 
-run_job("download", download)
+with running(snakemake) as job:
+    download.run(job.params.pack_file, job.roster, job.download_folder(), videos_file=job.output("videos"))

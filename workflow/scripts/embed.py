@@ -1,4 +1,5 @@
-from reelsift.stages.embed import embed
-from reelsift.stages.entry import run_job
+from reelsift.stages import embed
+from reelsift.workflow.script import running
 
-run_job("embed", embed)
+with running(snakemake) as job:
+    embed.run(job.packs, job.experiments, job.measure_context(), receipt=job.output("receipt"))

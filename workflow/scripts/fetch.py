@@ -1,4 +1,8 @@
-from reelsift.stages.entry import run_job
-from reelsift.stages.fetch import fetch
+from pathlib import Path
 
-run_job("fetch", fetch)
+from reelsift.stages import fetch
+from reelsift.storage.layout import Layout
+from reelsift.workflow.script import running
+
+with running(snakemake) as job:
+    fetch.run(job.params.model, Layout(Path(job.params.configuration.out)), note=job.output("note"))

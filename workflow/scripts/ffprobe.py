@@ -1,4 +1,5 @@
-from reelsift.stages.entry import run_job
-from reelsift.stages.ffprobe import ffprobe
+from reelsift.stages import ffprobe
+from reelsift.workflow.script import running
 
-run_job("ffprobe", ffprobe)
+with running(snakemake) as job:
+    ffprobe.run(job.input("videos"), job.roster, job.settings, job.threads, probed_file=job.output("probed"))

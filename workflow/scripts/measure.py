@@ -1,4 +1,5 @@
-from reelsift.stages.entry import run_job
-from reelsift.stages.measure import measure
+from reelsift.stages import measure
+from reelsift.workflow.script import running
 
-run_job("measure", measure)
+with running(snakemake) as job:
+    measure.run(job.packs, job.experiments, job.measure_context(), receipt=job.output("receipt"))

@@ -1,4 +1,13 @@
-from reelsift.stages.entry import run_job
-from reelsift.stages.recaption import recaption
+from reelsift.export.store import Store
+from reelsift.stages import recaption
+from reelsift.workflow.script import running
 
-run_job("recaption", recaption)
+with running(snakemake) as job:
+    recaption.run(
+        job.packs,
+        job.inputs("orders"),
+        Store.of(job.layout, job.settings.export),
+        job.experiments,
+        job.measure_context(),
+        receipt=job.output("receipt"),
+    )

@@ -1,4 +1,5 @@
-from reelsift.stages.entry import run_job
-from reelsift.stages.refetch import refetch
+from reelsift.stages import refetch
+from reelsift.workflow.script import running
 
-run_job("refetch", refetch)
+with running(snakemake) as job:
+    refetch.run(job.input("wanted"), job.download_folder(), videos_file=job.output("videos"))

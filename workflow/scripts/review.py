@@ -1,4 +1,5 @@
-from reelsift.stages.entry import run_job
-from reelsift.stages.review import review
+from reelsift.stages import review
+from reelsift.workflow.script import running
 
-run_job("review", review)
+with running(snakemake) as job:
+    review.run(job.packs, job.experiments, job.measure_context(), receipt=job.output("receipt"))

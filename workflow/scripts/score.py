@@ -1,4 +1,11 @@
-from reelsift.stages.entry import run_job
-from reelsift.stages.score import score
+from reelsift.stages import score
+from reelsift.workflow.script import running
 
-run_job("score", score)
+with running(snakemake) as job:
+    score.run(
+        job.input("scans"),
+        job.input("frames"),
+        job.measure_context(),
+        clips_file=job.output("clips"),
+        traces_file=job.output("traces"),
+    )

@@ -17,9 +17,9 @@ from reelsift.config.settings import Cluster, Review, Settings
 from reelsift.errors import ReelsiftError
 from reelsift.measures.registry import measures_of
 from reelsift.models.ollama import describe_model, models_dir, ollama_server
-from reelsift.network import is_loopback
-from reelsift.running.prepare import make_plan
+from reelsift.network.faults import is_loopback
 from reelsift.sources.expand import all_sources
+from reelsift.workflow.planning import draft_plan
 
 CODECS = ["h264", "hevc", "vp8", "vp9", "libdav1d", "mpeg2video", "mpeg4"]
 
@@ -44,7 +44,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
     measures = [measure for s in experiments for measure in measures_of(s)]
     wanted = {weights.name: weights.holds for measure in measures for weights in measure.weights if not weights.sha256}
     yield from (_hub_model(model, holds) for model, holds in sorted(wanted.items()) if model not in embedders)
-    servers = [*(s.review for s in experiments), *(measure.server for measure in measures if measure.server)]
+    servers = [*(s.review for s in experiments), *(m.chat_model.settings for m in measures if m.chat_model)]
     for review in {review.model_dump_json(): review for review in servers}.values():
         yield from _reviewer(review)
     if embedders or wanted:
@@ -62,7 +62,7 @@ def _sources(settings: Settings) -> Finding:
     # A whole query may take hours to collect.
     glimpse = settings.model_copy(update={"archive": settings.archive.model_copy(update={"limit": 1})})
     try:
-        totals = make_plan(glimpse, on_cluster=False)[0].totals
+        totals = draft_plan(glimpse, on_cluster=False).plan.totals
     except ReelsiftError as error:
         return Finding("fault", "configuration", str(error))
     note = (

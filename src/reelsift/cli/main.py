@@ -77,9 +77,12 @@ def catalog(
     refresh: Annotated[bool, typer.Option("--refresh", help="Ask the Archive anew.")] = False,
 ) -> None:
     """List the videos in DIR/catalog.csv and catalog.json, and download nothing."""
-    from reelsift.results.catalog import write_catalog
+    from reelsift.sources.catalog_files import write_catalog
+    from reelsift.storage.layout import Layout
+    from reelsift.workflow.migrations import known_videos
 
-    print(write_catalog(_settings(config, assignments, sources=sources, out=out), refresh))
+    settings = _settings(config, assignments, sources=sources, out=out)
+    print(write_catalog(settings, known_videos(Layout(Path(settings.out))), refresh))
 
 
 @app.command()
@@ -133,25 +136,26 @@ def review(
 ) -> None:
     """Accept, reject and caption clips in a browser."""
     from reelsift.review_ui.server import serve
+    from reelsift.workflow.latest import latest_results
 
-    serve(out, port, sample, redraw)
+    serve(latest_results(out), port, sample, redraw)
 
 
 @app.command()
 def snapshot(out: Results, cores: Annotated[int, typer.Option(min=1)] = 1) -> None:
     """Write the results so far to DIR/partial, without disturbing the run."""
-    from reelsift.planning.plan import latest_run
-    from reelsift.results.funnel import funnel
-    from reelsift.running import housekeeping
+    from reelsift.workflow.closing import funnel
+    from reelsift.workflow.latest import latest_run
+    from reelsift.workflow.snapshot import write_snapshot
 
-    print(funnel(housekeeping.snapshot(latest_run(out)[0], cores)))
+    print(funnel(write_snapshot(latest_run(out)[0], cores)))
 
 
 @app.command()
 def clean(out: Results, dry_run: Annotated[bool, typer.Option("--dry-run", help="Only measure.")] = False) -> None:
     """Delete the intermediates that the latest run's settings do not use. Model answers stay."""
-    from reelsift.planning.plan import latest_run
-    from reelsift.running.housekeeping import free_unused
+    from reelsift.workflow.cleaning import free_unused
+    from reelsift.workflow.latest import latest_run
 
     print(f"{'Would free' if dry_run else 'Freed'} {free_unused(latest_run(out)[0], dry_run) / 1e6:,.1f} MB")
 

@@ -17,11 +17,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeE
 from reelsift.cli.bundled import SLURM_PROFILE, SNAKEFILE
 from reelsift.config.settings import Settings
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
-from reelsift.planning.plan import latest_run
-from reelsift.results.funnel import closing_lines
-from reelsift.running.progress import progress
 from reelsift.storage.files import atomic, fingerprint
 from reelsift.storage.layout import Layout
+from reelsift.workflow.closing import closing_lines
+from reelsift.workflow.latest import latest_run
+from reelsift.workflow.progress import progress
 
 REFRESH_S = 0.5
 PR_SET_PDEATHSIG = 1

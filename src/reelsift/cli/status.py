@@ -6,10 +6,12 @@ from pathlib import Path
 
 from reelsift.config.load import MAIN
 from reelsift.errors import ERROR_PREFIX
-from reelsift.jobs.candidates import videos_of
-from reelsift.planning.plan import STAGES, Plan, latest_run
-from reelsift.running.progress import progress
+from reelsift.stages import split
 from reelsift.storage.lock import is_locked
+from reelsift.workflow.latest import latest_run
+from reelsift.workflow.plan import Plan
+from reelsift.workflow.progress import known_jobs, progress
+from reelsift.workflow.redo import is_done
 
 
 def status(out: Path) -> str:
@@ -30,10 +32,9 @@ def status(out: Path) -> str:
             else "time left: not known yet"
         )
 
-    split = [pack for pack in plan.packs if plan.layout.output(plan.job("split", MAIN, pack.name)).exists()]
-    failed = Counter(
-        v.reason.partition(":")[0] for pack in split for v in videos_of(plan, MAIN, pack) if v.status == "failed"
-    )
+    packs = [plan.pack_files(MAIN, p) for p in plan.packs if is_done(plan, plan.job(split.STAGE, MAIN, p.name))]
+    videos = (video for pack in packs for video in pack.videos(pack.roster.sources))
+    failed = Counter(video.reason.partition(":")[0] for video in videos if video.status == "failed")
     lines.append(f"failed videos: {failed.total():,}")
     lines += [f"  {count:,} {cause}" for cause, count in failed.most_common()]
     return "\n".join(lines + _failed_jobs(plan))
@@ -41,10 +42,9 @@ def status(out: Path) -> str:
 
 def _failed_jobs(plan: Plan) -> list[str]:
     lines = []
-    for job in (job for stage in STAGES for job in plan.jobs(stage) if not plan.layout.output(job).exists()):
-        log = plan.layout.logs / job.stage / job.settings / f"{job.video}.log"
-        said = log.read_text(errors="replace").splitlines() if log.exists() else []
-        lines += [
-            f"failed job: {line.removeprefix(ERROR_PREFIX)} ({log})" for line in said if line.startswith(ERROR_PREFIX)
-        ]
+    for job in (job for job in known_jobs(plan) if not plan.output(job).exists()):
+        log = plan.layout.logs / f"{job.name}.log"
+        logged = log.read_text(errors="replace").splitlines() if log.exists() else []
+        errors = (line.removeprefix(ERROR_PREFIX) for line in logged if line.startswith(ERROR_PREFIX))
+        lines += [f"failed job: {error} ({log})" for error in errors]
     return lines

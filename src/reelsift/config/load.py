@@ -18,7 +18,7 @@ from reelsift.errors import ReelsiftError
 MAIN = ""  # The name of the configuration itself, among its experiments.
 SHARED_BY_EXPERIMENTS = (
     "sources", "out", "sample", "licences", "archive", "tables", "download", "packs", "cluster", "experiments",
-    "decisions",
+    "decisions", "rule_columns",
 )  # fmt: skip
 PATHS = ("review", "model"), ("review", "models_dir"), ("embed", "model"), ("evaluation", "folder"), ("tables", "media")
 MAY_HOLD_SECRETS = ("url", "api_key_env")

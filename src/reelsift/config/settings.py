@@ -1,14 +1,24 @@
 """Every setting, with its default and its description."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from reelsift.config.content import Balance, Caption, Content
+from reelsift.config.content import Balance, Caption, ColumnName, Content, MayBeEmpty
 from reelsift.config.experiments import Evaluation
 from reelsift.config.export import Export, Rate
 from reelsift.config.section import AnyCase, Bound, Names, Section, Separated
 from reelsift.config.sources import Archive, Download, LicenceStatuses, Tables
+
+
+def _names_a_pack(pattern: str) -> str:
+    if set(re.findall(r"{(.*?)}", pattern)) != {"score", "video"}:
+        raise ValueError("must hold the wildcards {score} and {video}, and no others")
+    return pattern
+
+
+PackPattern = Annotated[str, AfterValidator(_names_a_pack)]
 
 
 class Videos(Section):
@@ -161,10 +171,16 @@ class Packs(Section):
 
 
 class Cluster(Section):
-    account: str | None = Field(None, description="The Slurm account. Unset: your default one.")
-    cpu_partition: str = Field("cpu", description="The partition of jobs without a GPU.")
-    gpu_partition: str = Field("gpu", description="The partition of jobs with one.")
-    gpu_type: str | None = Field(None, description="The GPU type, such as `a100`. Unset: any.")
+    account: str | None = Field(None, description="The Slurm account. Unset: the profile's, or your default one.")
+    cpu_partition: str | None = Field(
+        None, description="The partition of jobs without a GPU. Unset: the profile's, or `cpu`."
+    )
+    gpu_partition: str | None = Field(
+        None, description="The partition of jobs with one. Unset: the profile's, or `gpu`."
+    )
+    gpu_type: str | None = Field(
+        None, pattern=r"^[\w.-]+$", description="The GPU type, such as `a100` or `a100-80gb`. Unset: any."
+    )
     transfer_partition: str | None = Field(None, description="Where downloads run. Unset: on the submit host.")
     cpu_threads: int = Field(4, ge=1, description="Cores of a CPU job.")
     max_minutes: int = Field(1440, ge=1, description="The most time that any job asks for: the partitions' limit.")
@@ -189,6 +205,9 @@ class Settings(Section):
     score: Score = Score()
     measures: Annotated[list[Annotated[str, AnyCase]], Separated] = Field(
         [], description="Optional measures, such as `[text_area, faces]`: see docs/content.md."
+    )
+    rule_columns: Annotated[dict[ColumnName, PackPattern], MayBeEmpty] = Field(
+        {}, description="Column → the output of your own rule that gives it for each pack: see docs/usage.md."
     )
     content: Content = Content()
     caps: Caps = Caps()

@@ -13,7 +13,7 @@ from reelsift.config.settings import Settings
 from reelsift.export.card import card
 from reelsift.export.formats import ALWAYS_IN_SPLIT_FOLDERS, FORMATS
 from reelsift.export.formats.part import Part
-from reelsift.export.ledger import Ledger
+from reelsift.export.ledger import MANIFEST, Ledger
 from reelsift.export.samples import MANIFEST_COLUMNS
 from reelsift.export.store import Store
 from reelsift.records import Floats
@@ -39,7 +39,7 @@ def write_descriptions(
     ledger.write("left_out.csv", partial(write_csv, table=left_out))
     ledger.write_bytes("README.md", card(samples, left_out, settings, provenance).encode(), may_be_edited=True)
     manifest = pa.Table.from_pandas(samples[MANIFEST_COLUMNS], preserve_index=False)
-    ledger.write("manifest.parquet", partial(write_table, table=manifest))
+    ledger.write(MANIFEST, partial(write_table, table=manifest))
 
 
 def write_embeddings(ledger: Ledger, vectors: Floats) -> None:

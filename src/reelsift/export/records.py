@@ -42,5 +42,6 @@ class Cut:
     has_audio: bool = False
     size_bytes: int = 0
     sha256: str = ""
+    source_version: str = ""  # Tells when a remote source has changed under its address.
     frames_key: str = ""  # Of the file's own stills, where they were needed.
     still_sizes: list[int] = field(default_factory=list)

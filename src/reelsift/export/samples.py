@@ -25,7 +25,7 @@ def samples_of(
     candidates: pd.DataFrame, cuts: pd.DataFrame, splits: Splits, captions: Mapping[str, str]
 ) -> pd.DataFrame:
     """`cuts` are the clips that have a file. `captions` replace those of the clips, by `clip_id`."""
-    own = ["clip_id", "video_id", "source", *TEXT_COLUMNS, "is_whole", "start_s", "end_s"]
+    own = ["clip_id", "video_id", "source", "footage", *TEXT_COLUMNS, "is_whole", "start_s", "end_s"]
     clips = candidates.loc[candidates["verdict"] == "selected"].reindex(columns=own)
     samples = clips.rename(columns={"start_s": "clip_start_s", "end_s": "clip_end_s"}).merge(cuts, on="clip_id")
     samples = samples.astype(dict.fromkeys(TEXT_COLUMNS, "str")).fillna(dict.fromkeys(TEXT_COLUMNS, ""))

@@ -10,12 +10,15 @@ TRAIN = "train"
 
 
 def assign_splits(exported: pd.DataFrame, candidates: pd.DataFrame, splits: Splits) -> pd.Series:
-    """Each group goes by a hash of its own, so that it stays on its side when others come or go."""
+    """Each group goes by a hash of its own, so that it stays on its side when others come or go.
+
+    Both tables have `footage`: a name for each clip's video that does not change when its file is moved.
+    """
     shares = {name: share for name in ("test", "validation") if (share := getattr(splits, name))}
     if not shares:
         return pd.Series(TRAIN, exported.index, dtype="str")
     leaders = _leaders(candidates)
-    groups = exported["source"].map(lambda source: leaders.get(source, source))
+    groups = exported["footage"].map(lambda source: leaders.get(source, source))
     draws = {group: _draw(group, splits.seed) for group in groups.unique()}
     sides = {
         group: "test" if draw < splits.test else "validation" if draw < splits.test + splits.validation else TRAIN
@@ -40,7 +43,7 @@ def _fill_empty_sides(sides: dict[str, str], draws: dict[str, float], wanted: li
 def _leaders(candidates: pd.DataFrame) -> dict[str, str]:
     """For sources that share footage, directly or through others: the first of them."""
     duplicates = candidates.dropna(subset="duplicate_of")
-    originals = duplicates["duplicate_of"].map(candidates.set_index("clip_id")["source"])
+    originals = duplicates["duplicate_of"].map(candidates.set_index("clip_id")["footage"])
     above: dict[str, str] = {}
 
     def leader(source: str) -> str:
@@ -49,7 +52,7 @@ def _leaders(candidates: pd.DataFrame) -> dict[str, str]:
             source = above[source]
         return source
 
-    for pair in zip(duplicates["source"], originals, strict=True):
+    for pair in zip(duplicates["footage"], originals, strict=True):
         first, second = sorted(map(leader, pair))
         above[second] = first
     return {source: leader(source) for source in above}

@@ -1,7 +1,6 @@
 """The clips' files, kept outside any job's outputs so that none is encoded twice."""
 
-import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -9,7 +8,7 @@ from typing import Self
 from reelsift.config.export import Cutting
 from reelsift.export.records import Cut, Order
 from reelsift.records import Video
-from reelsift.storage.files import fingerprint, read_json, write_json
+from reelsift.storage.files import fingerprint, read_cached_json, size_on_disk, sync, write_json
 from reelsift.storage.layout import Layout
 
 CUT_VERSION = 1  # To be raised when a change in the code changes the clips' files.
@@ -33,23 +32,24 @@ class Store:
         )
         return f"{video.video_id}/{order.start_frame}-{order.end_frame}-{version}"
 
-    def get(self, video: Video, order: Order) -> Cut | None:
+    def get(self, name: str) -> Cut | None:
         """None also if the file was lost, or was edited through one of its links."""
-        try:
-            cut = Cut(**read_json(self.folder / f"{self.name(video, order)}.json"))
-            return cut if cut.left_out or self.is_intact(cut.file, cut.size_bytes) else None
-        except FileNotFoundError:
+        record = read_cached_json(self.folder / f"{name}.json")
+        if record is None:
             return None
-
-    def is_intact(self, file: str, size_bytes: int) -> bool:
-        return (self.folder / file).exists() and (self.folder / file).stat().st_size == size_bytes
+        cut = Cut(**record)
+        if not cut.left_out and size_on_disk(self.folder / cut.file) != cut.size_bytes:
+            return None
+        has_lost_stills = cut.frames_key and size_on_disk(self.stills_file(cut.file)) != sum(cut.still_sizes)
+        return replace(cut, frames_key="", still_sizes=[]) if has_lost_stills else cut
 
     def put(self, video: Video, order: Order, cut: Cut, draft: Path) -> None:
         """The record comes last: it is what says that the clip is done."""
-        name = self.name(video, order)
+        name, cut = self.name(video, order), replace(cut, source_version=source_version(video))
         if not cut.left_out:
             cut = replace(cut, file=f"{name}.mp4")
             (self.folder / video.video_id).mkdir(parents=True, exist_ok=True)
+            sync(draft)
             draft.replace(self.folder / cut.file)
         write_json(self.folder / f"{name}.json", asdict(cut))
 
@@ -60,12 +60,22 @@ class Store:
         return (self.folder / file).with_suffix(".frames")
 
 
-def free_unused_stores(layout: Layout, in_use: Iterable[Cutting], dry_run: bool) -> int:
-    """Deletes the clips that were cut with other settings, and returns the bytes that no export still links to."""
-    kept = {Store.of(layout, cutting).folder for cutting in in_use}
-    freed = 0
-    for folder in set((layout.work / "clips").glob("*")) - kept:
-        freed += sum(stat.st_size for stat in map(Path.stat, folder.glob("*/*")) if stat.st_nlink == 1)
-        if not dry_run:
-            shutil.rmtree(folder)
-    return freed
+def source_version(video: Video) -> str:
+    return fingerprint(video.size_bytes, video.mtime_ns, video.checksum)
+
+
+def unused_files(layout: Layout, cuttings: Iterable[Cutting], videos: Iterable[Video] | None) -> Iterator[Path]:
+    """The stored files that were cut with other settings, or from other footage than `videos` if those are given."""
+    stores_in_use = {Store.of(layout, cutting).folder for cutting in cuttings}
+    by_id = None if videos is None else {video.video_id: video for video in videos}
+    for folder in (layout.work / "clips").glob("*/*"):
+        if folder.parent not in stores_in_use or (by_id is not None and folder.name not in by_id):
+            yield from folder.iterdir()
+        elif by_id is not None and by_id[folder.name].status == "ok":
+            for record in folder.glob("*.json"):
+                if (read_cached_json(record) or {}).get("source_version") not in (
+                    None,
+                    "",
+                    source_version(by_id[folder.name]),
+                ):
+                    yield from folder.glob(f"{record.stem}.*")

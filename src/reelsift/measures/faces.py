@@ -1,24 +1,27 @@
 """How many faces a clip shows, and how much of the frame they fill."""
 
-from typing import Any
-
 import numpy as np
 
 from reelsift.config.settings import Settings
 from reelsift.measures.face_finder import find_faces
 from reelsift.measures.measure import Measure, each_clip
-from reelsift.storage.scans import read_stills
-from reelsift.video.pictures import decode_jpeg
+from reelsift.video.stored_clip import StoredClip
 
 
 def faces(settings: Settings) -> Measure:
-    columns = {"faces": int, "face_area": float}
-    return Measure("faces", "measure", 20, 0.7, columns, lambda bench, clips: each_clip(_measure, clips))
+    return Measure(
+        name="faces",
+        stage="measure",
+        rank=20,
+        seconds_per_clip=0.7,
+        columns={"faces": int, "face_area": float},
+        run=each_clip(_measure),
+    )
 
 
-def _measure(clip: Any) -> dict[str, float]:
+def _measure(clip: StoredClip) -> dict[str, float]:
     counts, areas = [], []
-    for still in map(decode_jpeg, read_stills(clip)):
+    for still in clip.stills:
         boxes = find_faces(still)
         counts.append(len(boxes))
         areas.append(sum((right - left) * (bottom - top) for left, top, right, bottom in boxes) / still[..., 0].size)

@@ -2,35 +2,30 @@
 
 import json
 import math
-from collections.abc import Iterator
-from pathlib import Path
-
-import pandas as pd
-import pyarrow.compute as pc
 
 from reelsift.config.settings import Settings
-from reelsift.measures.measure import Measure, Workbench, digest_of
-from reelsift.models.request import ModelReply
-from reelsift.storage.tables import read_table
+from reelsift.measures.columns import digest_of
+from reelsift.measures.measure import Measure, each_clip
+from reelsift.video.stored_clip import StoredClip
 
 SERIES = ("gap_s", "corner_flow", "dense_flow", "pan", "tilt", "zoom")
 
 
 def optical_flow(settings: Settings) -> Measure:
     return Measure(
-        "optical_flow", "measure", 0, 0.001, {"optical_flow": str}, _run,
-        subject=lambda clips: digest_of(clips["frames_key"], clips["clip_id"]),
-    )  # fmt: skip
+        name="optical_flow",
+        stage="measure",
+        rank=0,
+        seconds_per_clip=0.001,
+        columns={"optical_flow": str},
+        run=each_clip(_measure),
+        keys=lambda clips: digest_of(clips["frames_key"], clips["clip_id"]),
+    )
 
 
-def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[ModelReply]:
-    for frames_file, rows in clips.groupby("frames_file"):
-        keys = dict(zip(rows["clip_id"], rows["key"], strict=True))
-        for clip in pc.list_flatten(read_table(Path(frames_file).with_suffix(".parquet"), ["clips"])["clips"]):
-            if key := keys.get(clip["clip_id"].as_py()):
-                motion = clip["motion"].as_py()
-                series = {name: [_rounded(value) for value in motion[name]] for name in SERIES}
-                yield ModelReply(key, {"optical_flow": json.dumps(series, separators=(",", ":"))})
+def _measure(clip: StoredClip) -> dict[str, str]:
+    series = {name: [_rounded(value) for value in getattr(clip.motion, name)] for name in SERIES}
+    return {"optical_flow": json.dumps(series, separators=(",", ":"))}
 
 
 def _rounded(value: float | None) -> float | None:

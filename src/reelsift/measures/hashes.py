@@ -5,13 +5,19 @@ import imagehash
 import numpy as np
 import PIL.Image
 
-from reelsift.measures.view import ClipView, Measure
+from reelsift.measures.measure import Measure, each_clip
+from reelsift.video.stored_clip import StoredClip
 
 
-def _compute(clip: ClipView) -> tuple[str]:
+def _measure(clip: StoredClip) -> dict[str, str]:
     greys = (cv2.resize(clip.greys[index], (9, 8), interpolation=cv2.INTER_AREA) for index in (0, 3, -1))
     bits = [imagehash.dhash(PIL.Image.fromarray(grey)).hash for grey in greys]
-    return (np.packbits(bits).tobytes().hex(),)
+    return {"dhash": np.packbits(bits).tobytes().hex()}
 
 
-MEASURE = Measure({"dhash": str}, _compute)
+MEASURE = Measure(
+    name="hashes",
+    stage="score",
+    columns={"dhash": str},
+    run=each_clip(_measure),
+)

@@ -1,115 +1,63 @@
-"""What an optional measure has to offer, and what it is given to work with."""
+"""The one protocol of all measures, whether every run takes them or the user switches them on."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
-import pandas as pd
-
-from reelsift.config.settings import Review
-from reelsift.models.request import LanguageModel, ModelReply
-from reelsift.records import Video
+from reelsift.models.backends import ChatModel
+from reelsift.models.hub import Fetchable, ModelFiles
+from reelsift.models.request import ModelReply
 from reelsift.storage.files import fingerprint
+from reelsift.video.stored_clip import StoredClip
 
 if TYPE_CHECKING:
-    from reelsift.jobs.vectors import FrameVectors
+    import pandas as pd
 
-Stage = Literal["measure", "sound", "caption"]
-Loaded = TypeVar("Loaded")
+    from reelsift.measures.context import MeasureContext
 
-
-@dataclass(frozen=True)
-class ModelFiles:
-    """Something to fetch: a Hugging Face id, a URL or a local path."""
-
-    name: str
-    holds: str = "config.json"  # A file that a folder of the right kind has.
-    label: str = ""  # A class that it must know.
-    sha256: str = ""  # Given for a single file.
+MeasureStage = Literal["score", "measure", "sound", "caption"]
+Run = Callable[["MeasureContext", Iterable[StoredClip]], Iterator[ModelReply]]
 
 
-class Workbench(Protocol):
-    threads: int
-    clips: pd.DataFrame  # All the candidates of the job, rejected ones too.
-    folder: Path  # The measure's journal, beside which it may keep files.
-
-    def path(self, weights: ModelFiles) -> str: ...
-
-    def loaded(self, name: object, load: Callable[[], Loaded]) -> Loaded:
-        """The model of that name, which stays in memory until another is asked for."""
-
-    def language_model(self) -> LanguageModel: ...
-
-    def vectors(self) -> "FrameVectors": ...
-
-    def videos(self, video_ids: Iterable[str]) -> list[Video]:
-        """Their records. A remote one is not there to be opened."""
-
-    def at_hand(self, videos: list[Video]) -> list[Video]:
-        """The same records, each with a `path` that can be opened, or failed with the cause."""
-
-    def subtitle_file(self, url: str) -> Path:
-        """Where it was downloaded to, if it could be."""
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Measure:
     """A measure as one configuration has it. It is made often, so it loads nothing until `run`."""
 
     name: str
-    stage: Stage
-    rank: int  # The order within a stage: cheap before dear, and those that share a model side by side.
-    seconds: float  # Roughly, for a clip in a cluster job.
+    stage: MeasureStage  # The rule that takes it. All that `score` takes is always on.
     columns: Mapping[str, type]
-    # Loads what it needs and returns its answers about these clips, each under the clip's `key`.
-    run: Callable[[Workbench, pd.DataFrame], Iterator[ModelReply]]
+    run: Run  # Loads what it needs, and gives an answer for each clip under the clip's `key`.
+    rank: int = 0  # The order within a stage: cheap before dear, and those that share a model side by side.
+    seconds_per_clip: float = 0.01  # Roughly, in a cluster job.
     depends_on: object = None  # The settings and prompts that its answers depend on, as JSON-like values.
     version: int = 1  # To be raised when a change in the code changes its answers.
     weights: tuple[ModelFiles, ...] = ()
-    server: Review | None = None
+    chat_model: ChatModel | None = None
     # Each clip's key in the journal. Clips with the same one share an answer, and those with none get none.
-    subject: Callable[[pd.DataFrame], pd.Series] = field(default=lambda clips: clips["frames_key"])
+    keys: "Callable[[pd.DataFrame], pd.Series]" = field(default=lambda clips: clips["frames_key"])
     needs: tuple[str, ...] = ()  # Measures that it switches on.
-    is_kept: bool = True  # Otherwise it is measured anew whenever its job runs.
+    # The keys of journalled answers that point into a file which is gone, and so have to be taken again.
+    lost_keys: "Callable[[pd.DataFrame, Path], pd.Index] | None" = None
 
     @cached_property
     def journal(self) -> str:
         names = [(weights.sha256 or weights.name) for weights in self.weights]
-        server = self.server and self.server.model_dump(include={"backend", "model", "images", "max_answer_tokens"})
-        return f"{self.name}-{fingerprint(self.version, list(self.columns), self.depends_on, names, server)}"
+        chat = self.chat_model and self.chat_model.answers_depend_on
+        return f"{self.name}-{fingerprint(self.version, list(self.columns), self.depends_on, names, chat)}"
 
     @property
-    def to_fetch(self) -> list[str]:
-        """A name for each model that a job must find on the file system."""
-        names = [repr(weights) for weights in self.weights]
-        if self.server and self.server.starts_server:
-            names.append(self.server.model_dump_json(include={"backend", "model", "models_dir", "server_command"}))
-        return names
+    def models(self) -> list[Fetchable]:
+        """What a job has to find on the file system."""
+        if self.chat_model and self.chat_model.runs_in_job:
+            return [*self.weights, self.chat_model]
+        return list(self.weights)
 
 
-def digest_of(*columns: pd.Series) -> pd.Series:
-    """A key for each row, which is null where the first column is."""
-    rows = zip(*(column.astype("str").fillna("").tolist() for column in columns), strict=True)
-    keys = [hashlib.blake2b("\0".join(row).encode(), digest_size=12).hexdigest() for row in rows]
-    return pd.Series(keys, index=columns[0].index, dtype="str").where(columns[0].notna())
-
-
-def text_column(clips: pd.DataFrame, name: str) -> pd.Series:
-    """Null where the table has no text, or no such column."""
-    column = clips.reindex(columns=[name])[name].astype("str")
-    return column.where(column != "")
-
-
-def compared_caption(clips: pd.DataFrame, name: str) -> pd.Series:
-    own = text_column(clips, name)
-    return own.fillna(text_column(clips, "given_caption")) if name == "caption" else own
-
-
-def each_clip(measure: Callable[[Any], Mapping[str, Any]], clips: pd.DataFrame) -> Iterator[ModelReply]:
-    return (ModelReply(clip.key, measure(clip)) for clip in clips.itertuples())
+def each_clip(measure: Callable[[StoredClip], Mapping[str, Any]]) -> Run:
+    """The `run` of a measure that needs nothing but the clip. `measure` returns the clip's columns."""
+    return lambda context, clips: (ModelReply(clip.key, measure(clip)) for clip in clips)
 
 
 @cache

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from reelsift.config.settings import Settings
-from reelsift.measures.measure import Measure, Workbench, digest_of
+from reelsift.measures.columns import digest_of
+from reelsift.measures.context import MeasureContext
+from reelsift.measures.measure import Measure
 from reelsift.models.request import ModelReply
 from reelsift.records import Image
-from reelsift.storage.scans import read_stills
 from reelsift.video.bars import Box
 from reelsift.video.pictures import decode_jpeg
+from reelsift.video.stored_clip import StoredClip, clips_of
 
 MOST_CLIPS = 24
 LEAST_VIEWS = 4  # With fewer unlike pictures, an overlay cannot be told from the scene.
@@ -26,22 +28,30 @@ LARGEST = 0.15
 
 
 def overlays(settings: Settings) -> Measure:
-    return Measure("overlays", "measure", 10, 0.1, {"overlays": str, "overlay_area": float}, _run, subject=_video)
+    return Measure(
+        name="overlays",
+        stage="measure",
+        rank=10,
+        seconds_per_clip=0.1,
+        columns={"overlays": str, "overlay_area": float},
+        run=_run,
+        keys=_key_of_video,
+    )
 
 
-def _video(clips: pd.DataFrame) -> pd.Series:
+def _key_of_video(clips: pd.DataFrame) -> pd.Series:
     joined = clips.groupby("video_id")["frames_key"].agg("".join)
     return clips["video_id"].map(digest_of(joined)).astype("str")
 
 
-def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[ModelReply]:
-    by_video = bench.clips.groupby("video_id")
-    for video_id, key in zip(clips["video_id"], clips["key"], strict=True):
-        own = by_video.get_group(video_id)
+def _run(context: MeasureContext, clips: Iterable[StoredClip]) -> Iterator[ModelReply]:
+    by_video = context.candidates.groupby("video_id")
+    for clip in clips:
+        own = by_video.get_group(clip.video_id)
         spread = own.iloc[np.unique(np.linspace(0, len(own) - 1, MOST_CLIPS).round().astype(int))]
-        boxes = find_overlays(decode_jpeg(read_stills(clip)[3]) for clip in spread.itertuples())
+        boxes = find_overlays(decode_jpeg(other.jpegs[3]) for other in clips_of(spread))
         area = sum((right - left) * (bottom - top) for left, top, right, bottom in boxes)
-        yield ModelReply(key, {"overlays": json.dumps(boxes), "overlay_area": area})
+        yield ModelReply(clip.key, {"overlays": json.dumps(boxes), "overlay_area": area})
 
 
 def find_overlays(stills: Iterable[Image]) -> list[Box]:

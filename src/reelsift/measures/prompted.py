@@ -1,32 +1,37 @@
 """What the measures that ask a language model share: who is asked, and how."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
 
 import pandas as pd
 
 from reelsift.config.content import SMALL_CAPTIONER
-from reelsift.config.settings import Review, Settings
+from reelsift.config.settings import Settings
 from reelsift.errors import ReelsiftError
-from reelsift.measures.measure import Measure, ModelFiles, Workbench, digest_of
+from reelsift.measures.columns import digest_of
+from reelsift.measures.context import MeasureContext
+from reelsift.measures.measure import Measure
+from reelsift.models.backends import BUILTIN, ChatModel, chat_model
+from reelsift.models.hub import ModelFiles
 from reelsift.models.request import Form, ModelReply, ModelRequest
-from reelsift.storage.scans import read_stills
+from reelsift.video.stored_clip import StoredClip
 
-SECONDS = {"builtin": 2, "ollama": 10, "openai": 3}
+Preamble = Callable[[pd.DataFrame], pd.Series]  # For each clip, what is said before the questions.
 
 
-def server_of(settings: Settings) -> Review | None:
-    """None where the model in this process speaks."""
+def chat_model_for_words(settings: Settings) -> ChatModel | None:
+    """None where the small built-in captioner writes them."""
     backend = settings.caption.backend or settings.review.backend
-    if backend in ("builtin", "none"):
-        return None
     if backend == "openai" and not (settings.review.url or settings.review.server_command):
         raise ReelsiftError("in the configuration: caption.backend openai needs review.url or review.server_command")
-    return settings.review.model_copy(update={"backend": backend})
+    return chat_model(settings.review.model_copy(update={"backend": backend}))
 
 
-def needs_server(settings: Settings, what: str) -> None:
-    if server_of(settings) is None:
+def model_for_words(settings: Settings) -> ChatModel | ModelFiles:
+    return chat_model_for_words(settings) or ModelFiles(settings.caption.builtin_model)
+
+
+def refuse_builtin_captioner(settings: Settings, what: str) -> None:
+    if chat_model_for_words(settings) is None:
         raise ReelsiftError(
             f"in the configuration: the builtin captioner is too small for {what}; "
             "set review.backend or caption.backend to ollama or openai"
@@ -34,39 +39,42 @@ def needs_server(settings: Settings, what: str) -> None:
 
 
 def prompted_measure(
+    settings: Settings,
+    *,
     name: str,
     rank: int,
-    settings: Settings,
     form: Form,
-    context: Callable[[pd.DataFrame], pd.Series],
-    stills: slice | None,
+    preamble: Preamble,
+    stills: slice | None = slice(None),
     needs: tuple[str, ...] = (),
 ) -> Measure:
-    """A measure that fills in `form` once a clip. A clip whose `context` is null is not asked about."""
-    server, caption = server_of(settings), settings.caption
+    """A measure that has a model fill in `form` for each clip. A clip whose preamble is null is not asked about."""
+    model, caption = model_for_words(settings), settings.caption
+    chat = model if isinstance(model, ChatModel) else None
     if caption.builtin_model == SMALL_CAPTIONER and caption.language.lower() not in ("english", "en"):
-        needs_server(settings, f"captions in {caption.language}")
+        refuse_builtin_captioner(settings, f"captions in {caption.language}")
 
-    def request(clip: Any) -> ModelRequest:
-        return ModelRequest(clip.key, read_stills(clip)[stills] if stills else [], clip.context)
-
-    def run(bench: Workbench, clips: pd.DataFrame) -> Iterator[ModelReply]:
-        return bench.language_model().fill_in(form, map(request, clips.assign(context=context(clips)).itertuples()))
+    def run(context: MeasureContext, clips: Iterable[StoredClip]) -> Iterator[ModelReply]:
+        requests = (
+            ModelRequest(clip.key, clip.jpegs[stills] if stills else [], text)
+            for clip, text in zip(clips, preamble(context.pending), strict=True)
+        )
+        return context.language_model(model).fill_in(form, requests)
 
     return Measure(
-        name,
-        "caption",
-        rank,
-        SECONDS[server.backend if server else "builtin"],
-        form.columns,
-        run,
+        name=name,
+        stage="caption",
+        rank=rank,
+        seconds_per_clip=(chat.backend if chat else BUILTIN).seconds_per_caption,
+        columns=form.columns,
+        run=run,
         depends_on=(form.prompt, str(stills)),
-        weights=() if server else (ModelFiles(caption.builtin_model),),
-        server=server,
-        subject=lambda clips: digest_of(context(clips), *([clips["frames_key"]] if stills else [])),
+        weights=(model,) if isinstance(model, ModelFiles) else (),
+        chat_model=chat,
+        keys=lambda clips: digest_of(preamble(clips), *([clips["frames_key"]] if stills else [])),
         needs=needs,
     )
 
 
-def fixed_context(text: str) -> Callable[[pd.DataFrame], pd.Series]:
+def fixed_preamble(text: str) -> Preamble:
     return lambda clips: pd.Series(text, index=clips.index, dtype="str")

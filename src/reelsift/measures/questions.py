@@ -8,8 +8,13 @@ import yaml
 from reelsift.config.content import Question
 from reelsift.config.settings import Settings
 from reelsift.measures.captions import ONE_CLIP
-from reelsift.measures.measure import Measure, compared_caption, shipped
-from reelsift.measures.prompted import fixed_context, needs_server, prompted_measure
+from reelsift.measures.columns import compared_caption
+from reelsift.measures.measure import Measure, shipped
+from reelsift.measures.prompted import (
+    fixed_preamble,
+    prompted_measure,
+    refuse_builtin_captioner,
+)
 from reelsift.models.request import Form
 
 
@@ -25,15 +30,15 @@ def asked(settings: Settings) -> dict[str, Question]:
 
 def questions(settings: Settings) -> Measure:
     form = Form(asked(settings), settings.caption.language, may_be_empty=True)
-    needs_server(settings, f"questions such as {next(iter(form.questions))}")
-    return prompted_measure("questions", 30, settings, form, fixed_context(ONE_CLIP), slice(None))
+    refuse_builtin_captioner(settings, f"questions such as {next(iter(form.questions))}")
+    return prompted_measure(settings, name="questions", rank=30, form=form, preamble=fixed_preamble(ONE_CLIP))
 
 
 def caption_is_true(settings: Settings) -> Measure:
-    needs_server(settings, "caption_is_true")
+    refuse_builtin_captioner(settings, "caption_is_true")
     form = Form({"caption_is_true": Question(prompt=shipped("caption_is_true.txt"), type="boolean")}, "English")
 
-    def context(clips: pd.DataFrame) -> pd.Series:
+    def preamble(clips: pd.DataFrame) -> pd.Series:
         return f"{ONE_CLIP} Its caption is: " + compared_caption(clips, settings.content.compared_caption)
 
-    return prompted_measure("caption_is_true", 50, settings, form, context, slice(None))
+    return prompted_measure(settings, name="caption_is_true", rank=50, form=form, preamble=preamble)

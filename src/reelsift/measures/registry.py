@@ -22,7 +22,8 @@ from reelsift.measures import (
     tags,
     text_area,
 )  # fmt: skip
-from reelsift.measures.measure import Measure, Stage
+from reelsift.measures.measure import Measure, MeasureStage
+from reelsift.models.hub import Fetchable
 
 MEASURES: dict[str, Callable[[Settings], Measure]] = {
     "optical_flow": flow.optical_flow,
@@ -48,7 +49,7 @@ MEASURES: dict[str, Callable[[Settings], Measure]] = {
 }
 ALWAYS_MEASURED = ["camera_motion"]
 ONLY_IMPLIED = ["sound", "questions"]
-STAGES: tuple[Stage, ...] = ("measure", "sound", "caption")
+STAGES: tuple[MeasureStage, ...] = ("measure", "sound", "caption")
 
 
 def known_names() -> list[str]:
@@ -84,7 +85,9 @@ def columns_of(settings: Settings) -> dict[str, type]:
     return {name: kind for measure in shown for name, kind in measure.columns.items()}
 
 
-def journals_of(settings: Settings, *stages: str) -> object:
-    """For fingerprints: all that decides what these stages' measures are asked, and answer."""
-    content = settings.content.model_dump(include={"measure_rejected", "keep", "compared_caption"})
-    return [measure.journal for measure in measures_of(settings, *stages)], content
+def journals_of(settings: Settings, *stages: str) -> list[str]:
+    return [measure.journal for measure in measures_of(settings, *stages)]
+
+
+def models_of(settings: Settings, *stages: str) -> list[Fetchable]:
+    return [model for measure in measures_of(settings, *stages) for model in measure.models]

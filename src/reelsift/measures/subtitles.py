@@ -1,8 +1,7 @@
 """A clip's lines from a subtitle file beside its video, or at the first of its `subtitle_urls`."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -10,44 +9,52 @@ import pandas as pd
 
 from reelsift.addresses import shown
 from reelsift.config.settings import Settings
-from reelsift.measures.measure import Measure, Workbench, text_column
-from reelsift.measures.sound import span_of_file
+from reelsift.measures.columns import digest_of
+from reelsift.measures.context import MeasureContext
+from reelsift.measures.measure import Measure
 from reelsift.models.request import ModelReply, NoReply, Unreadable
 from reelsift.sources.tables.files import open_text
+from reelsift.video.stored_clip import StoredClip
 
-ENDINGS = (".srt", ".vtt", ".ass", ".ssa")
 Cue = tuple[float, float, str]
 
 
 def subtitles(settings: Settings) -> Measure:
-    encoding = settings.tables.encoding
-    run, columns = partial(_run, encoding), {"subtitles": str}
-    return Measure("subtitles", "sound", 10, 0.01, columns, run, encoding, subject=span_of_file, is_kept=False)
+    return Measure(
+        name="subtitles",
+        stage="sound",
+        rank=10,
+        columns={"subtitles": str},
+        run=_run,
+        depends_on=settings.tables.encoding,
+        keys=lambda clips: digest_of(clips["clip_id"], clips["subtitle_version"], clips["subtitle_url"]),
+    )
 
 
-def first_url(clips: pd.DataFrame) -> pd.Series:
-    return text_column(clips, "subtitle_urls").str.extract(r"(\S+)", expand=False)
-
-
-def _run(encoding: str | None, bench: Workbench, clips: pd.DataFrame) -> Iterator[ModelReply]:
-    read = partial(_cues, encoding=encoding)
-    _files_in.cache_clear()
-    for _, own in clips.assign(url=first_url(clips).fillna("")).groupby("video_id"):
-        source, url = Path(own["source"].iloc[0]), own["url"].iloc[0]
-        beside = _files_in(source.parent).get(source.stem, []) if source.is_absolute() else []
-        cues = read(beside[0], str(beside[0])) if beside else read(bench.subtitle_file(url), shown(url)) if url else []
+def _run(context: MeasureContext, clips: Iterable[StoredClip]) -> Iterator[ModelReply]:
+    for _, group in groupby(clips, key=lambda clip: clip.video_id):
+        own = list(group)
+        cues = _cues_of_video(context, own[0])
         if not isinstance(cues, list):
-            yield from (ModelReply(key, cues) for key in own["key"])
+            yield from (ModelReply(clip.key, cues) for clip in own)
             continue
         starts, ends = (np.array([cue[side] for cue in cues]) for side in (0, 1))
-        for clip in own.itertuples():
+        for clip in own:
             # A line belongs to the clip if they share half of the shorter of the two.
             shared = np.minimum(ends, clip.end_s) - np.maximum(starts, clip.start_s)
-            lines = [cues[n][2] for n in np.flatnonzero(shared > np.minimum(ends - starts, clip.duration_s) / 2)]
+            shorter = np.minimum(ends - starts, clip.end_s - clip.start_s)
+            lines = [cues[number][2] for number in np.flatnonzero(shared > shorter / 2)]
             yield ModelReply(clip.key, {"subtitles": "\n".join(dict.fromkeys(lines))})
 
 
-def _cues(path: Path, name: str, encoding: str | None) -> list[Cue] | Unreadable | NoReply:
+def _cues_of_video(context: MeasureContext, clip: StoredClip) -> list[Cue] | Unreadable | NoReply:
+    file, url, encoding = clip.columns["subtitle_file"], clip.columns["subtitle_url"], context.settings.tables.encoding
+    if pd.notna(file):
+        return _read_cues(Path(file), file, encoding)
+    return _read_cues(context.layout.subtitles(url), shown(url), encoding) if pd.notna(url) else []
+
+
+def _read_cues(path: Path, name: str, encoding: str | None) -> list[Cue] | Unreadable | NoReply:
     import pysubs2
 
     try:
@@ -61,16 +68,3 @@ def _cues(path: Path, name: str, encoding: str | None) -> list[Cue] | Unreadable
     except (pysubs2.Pysubs2Error, ValueError) as error:
         return Unreadable(f"{name} holds no subtitles that can be read: {error}")
     return [(e.start / 1000, e.end / 1000, " ".join(e.plaintext.split())) for e in events if e.is_text and e.plaintext]
-
-
-@lru_cache(maxsize=64)
-def _files_in(folder: Path) -> dict[str, list[Path]]:
-    """By the stem of the video that they belong to: `film.srt` first, then those like `film.en.srt`."""
-    found = defaultdict(list)
-    for path in sorted(folder.glob("*"), key=lambda path: (len(path.stem), path.name)):
-        if path.suffix.lower() in ENDINGS:
-            found[path.stem].append(path)
-            stem, _, language = path.stem.rpartition(".")
-            if language.replace("-", "").replace("_", "").isalpha():
-                found[stem].append(path)
-    return found

@@ -1,13 +1,14 @@
 """Texts that a language model writes from a clip's other columns, without seeing it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import pandas as pd
 
 from reelsift.config.content import Question
 from reelsift.config.settings import Settings
-from reelsift.measures.measure import Measure, compared_caption, shipped, text_column
-from reelsift.measures.prompted import needs_server, prompted_measure
+from reelsift.measures.columns import compared_caption, text_column
+from reelsift.measures.measure import Measure, shipped
+from reelsift.measures.prompted import prompted_measure, refuse_builtin_captioner
 from reelsift.models.request import Form
 
 HEARD = {"audio_tags": "Sounds", "speech": "Words spoken"}
@@ -15,29 +16,29 @@ SEEN = {"frame_captions": "Captions of single frames", "tags": "Tags", "subtitle
 
 
 def summary(settings: Settings) -> Measure:
-    def context(clips: pd.DataFrame) -> pd.Series:
+    def notes(clips: pd.DataFrame) -> pd.Series:
         captioned = clips.assign(caption=compared_caption(clips, "caption"))
         return _notes(captioned, {"caption": "Caption", **SEEN, **HEARD})
 
-    return _written("summary", 80, settings, settings.caption.summary_prompt or shipped("summary.txt"), context)
+    form = _form(settings, "summary", settings.caption.summary_prompt or shipped("summary.txt"))
+    return prompted_measure(settings, name="summary", rank=80, form=form, preamble=notes, stills=None)
 
 
 def sound_description(settings: Settings) -> Measure:
-    prompt = shipped("sound.txt")
-    return _written("sound_description", 70, settings, prompt, lambda clips: _notes(clips, HEARD), tuple(HEARD))
+    return prompted_measure(
+        settings,
+        name="sound_description",
+        rank=70,
+        form=_form(settings, "sound_description", shipped("sound.txt")),
+        preamble=lambda clips: _notes(clips, HEARD),
+        stills=None,
+        needs=tuple(HEARD),
+    )
 
 
-def _written(
-    name: str,
-    rank: int,
-    settings: Settings,
-    prompt: str,
-    context: Callable[[pd.DataFrame], pd.Series],
-    needs: tuple[str, ...] = (),
-) -> Measure:
-    needs_server(settings, name)
-    form = Form({name: Question(prompt=prompt)}, settings.caption.language)
-    return prompted_measure(name, rank, settings, form, context, None, needs)
+def _form(settings: Settings, column: str, prompt: str) -> Form:
+    refuse_builtin_captioner(settings, column)
+    return Form({column: Question(prompt=prompt)}, settings.caption.language)
 
 
 def _notes(clips: pd.DataFrame, titles: Mapping[str, str]) -> pd.Series:

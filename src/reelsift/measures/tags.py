@@ -1,22 +1,20 @@
 """Tags and topics: texts ranked against a clip's embedding. Raw cosines mean nothing, so only ranks are kept."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
-import pandas as pd
 
 from reelsift.config.settings import Settings
 from reelsift.errors import ReelsiftError
-from reelsift.measures.measure import Measure, ModelFiles, Workbench, shipped
+from reelsift.measures.context import MeasureContext
+from reelsift.measures.measure import Measure, Run, shipped
 from reelsift.models.request import ModelReply
+from reelsift.models.vectors import embedder_files
 from reelsift.records import Floats
+from reelsift.video.stored_clip import StoredClip
 
 MOST_TAGS = 5
 RUNNER_UP = 0.7  # Of the best tag's lead over the average one.
-
-
-def embedder_weights(settings: Settings) -> tuple[ModelFiles]:
-    return (ModelFiles(settings.embed.model, "open_clip_config.json"),)
 
 
 def tags(settings: Settings) -> Measure:
@@ -28,10 +26,15 @@ def tags(settings: Settings) -> Measure:
         return {"tags": ", ".join(best), "tag": best[0]}
 
     return Measure(
-        "tags", "measure", 30, 0.05, {"tags": str, "tag": str},
-        lambda bench, clips: (ModelReply(key, answer(cosines)) for key, cosines in _cosines(bench, clips, vocabulary)),
-        depends_on=vocabulary, weights=embedder_weights(settings),
-    )  # fmt: skip
+        name="tags",
+        stage="measure",
+        rank=30,
+        seconds_per_clip=0.05,
+        columns={"tags": str, "tag": str},
+        run=_comparing_with(vocabulary, answer),
+        depends_on=vocabulary,
+        weights=(embedder_files(settings),),
+    )
 
 
 def topics(settings: Settings) -> Measure:
@@ -47,14 +50,25 @@ def topics(settings: Settings) -> Measure:
 
     texts = [*own.values(), *background]
     return Measure(
-        "topics", "measure", 31, 0.05, dict.fromkeys(["topics", *own], float),
-        lambda bench, clips: (ModelReply(key, answer(cosines)) for key, cosines in _cosines(bench, clips, texts)),
-        depends_on=texts, weights=embedder_weights(settings),
-    )  # fmt: skip
+        name="topics",
+        stage="measure",
+        rank=31,
+        seconds_per_clip=0.05,
+        columns=dict.fromkeys(["topics", *own], float),
+        run=_comparing_with(texts, answer),
+        depends_on=texts,
+        weights=(embedder_files(settings),),
+    )
 
 
-def _cosines(bench: Workbench, clips: pd.DataFrame, texts: list[str]) -> Iterator[tuple[str, Floats]]:
-    vectors = bench.vectors()
-    prompts = vectors.embedder.embed_texts([f"a picture of {text}" for text in texts])
-    for keys, frames in vectors.of(clips):
-        yield from zip(keys, frames.mean(axis=1, dtype=np.float32) @ prompts.T, strict=True)
+def _comparing_with(texts: list[str], answer: Callable[[Floats], Mapping[str, object]]) -> Run:
+    """`answer` makes a clip's columns from the cosines between the clip and the texts."""
+
+    def run(context: MeasureContext, clips: Iterable[StoredClip]) -> Iterator[ModelReply]:
+        vectors = context.vectors()
+        prompts = vectors.embedder.embed_texts([f"a picture of {text}" for text in texts])
+        for keys, frames in vectors.of(context.pending):
+            cosines = frames.mean(axis=1, dtype=np.float32) @ prompts.T
+            yield from (ModelReply(key, answer(own)) for key, own in zip(keys, cosines, strict=True))
+
+    return run

@@ -1,18 +1,18 @@
 """The share of the frame under text that can be read, and that text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
 import cv2
 import numpy as np
-import pandas as pd
 
 from reelsift.config.settings import Settings
-from reelsift.measures.measure import Measure, Workbench, each_clip
+from reelsift.measures.context import MeasureContext
+from reelsift.measures.measure import Measure
 from reelsift.models.request import ModelReply
-from reelsift.storage.scans import read_stills
 from reelsift.video.pictures import decode_jpeg
+from reelsift.video.stored_clip import StoredClip
 
 # Foliage and faces get large boxes too, but are read as one doubtful letter.
 LEAST_CHARACTERS = 2
@@ -21,11 +21,19 @@ READ_FRAMES = (1, 3, 4)
 
 
 def text_area(settings: Settings) -> Measure:
-    return Measure("text_area", "measure", 50, 1, {"text_area": float, "ocr_text": str}, _run)
+    return Measure(
+        name="text_area",
+        stage="measure",
+        rank=50,
+        seconds_per_clip=1,
+        columns={"text_area": float, "ocr_text": str},
+        run=_run,
+    )
 
 
-def _run(bench: Workbench, clips: pd.DataFrame) -> Iterator[ModelReply]:
-    return each_clip(partial(_measure, bench.loaded("rapidocr", partial(_reader, bench.threads))), clips)
+def _run(context: MeasureContext, clips: Iterable[StoredClip]) -> Iterator[ModelReply]:
+    reader = context.loaded("rapidocr", partial(_reader, context.threads))
+    return (ModelReply(clip.key, _measure(reader, clip)) for clip in clips)
 
 
 def _reader(threads: int) -> Any:
@@ -42,8 +50,8 @@ def _reader(threads: int) -> Any:
     )
 
 
-def _measure(reader: Any, clip: Any) -> dict[str, Any]:
-    stills, shares, lines = read_stills(clip), [], []
+def _measure(reader: Any, clip: StoredClip) -> dict[str, Any]:
+    stills, shares, lines = clip.jpegs, [], []
     for still in (decode_jpeg(stills[index]) for index in READ_FRAMES):
         found, covered = reader(still), np.zeros(still.shape[:2], np.uint8)
         for box, text, confidence in zip(found.boxes, found.txts, found.scores, strict=True) if found.txts else ():

@@ -1,17 +1,94 @@
-"""Opening the chat server that the settings name."""
+"""The kinds of model that can review and caption, with what each costs. A new one is a file and an entry here."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
 
 from reelsift.config.settings import Review
-from reelsift.models.chat import Chat
+from reelsift.models.hub import model_folder
+from reelsift.models.request import LanguageModel
+from reelsift.storage.files import fingerprint
 
 
-def open_chat(settings: Review, model_path: str, stack: ExitStack) -> Chat:
-    """A server that this starts ends with `stack`."""
-    if settings.backend == "ollama":
-        from reelsift.models.ollama import OllamaChat, ollama_server
+@dataclass(frozen=True, kw_only=True)
+class Backend:
+    seconds_per_review: float  # Generous, since these set the time limits of cluster jobs.
+    seconds_per_caption: float
+    memory_mb: int  # Of a job that runs the model itself.
+    # Given the settings, the fetched model's path and the threads. Whatever it starts ends with the stack.
+    open: Callable[[Review, str, int, ExitStack], LanguageModel] | None = None
+    fetch: Callable[[Review], str] = lambda settings: ""  # Brings the model, and returns its path.
 
-        return OllamaChat(settings, settings.url or stack.enter_context(ollama_server(settings)))
+
+def _open_ollama(settings: Review, path: str, threads: int, stack: ExitStack) -> LanguageModel:
+    from reelsift.models.ollama import OllamaChat, ollama_server
+
+    return OllamaChat(settings, settings.url or stack.enter_context(ollama_server(settings)))
+
+
+def _fetch_for_ollama(settings: Review) -> str:
+    from reelsift.models.ollama import models_dir, pull_model
+
+    pull_model(settings)
+    return str(models_dir(settings))
+
+
+def _open_openai(settings: Review, path: str, threads: int, stack: ExitStack) -> LanguageModel:
     from reelsift.models.openai import OpenAIChat, openai_server
 
-    return OpenAIChat(settings, settings.url or stack.enter_context(openai_server(settings, model_path)))
+    return OpenAIChat(settings, settings.url or stack.enter_context(openai_server(settings, path)))
+
+
+def _fetch_for_openai(settings: Review) -> str:
+    return str(model_folder(settings.model)) if settings.fetches_from_hub else ""
+
+
+# It reviews with the embedding model and captions with a small one, so it has no `review.model` to open.
+BUILTIN = Backend(seconds_per_review=0.05, seconds_per_caption=2, memory_mb=8000)
+BACKENDS = {
+    "builtin": BUILTIN,
+    "ollama": Backend(
+        seconds_per_review=5, seconds_per_caption=10, memory_mb=24000, open=_open_ollama, fetch=_fetch_for_ollama
+    ),
+    "openai": Backend(
+        seconds_per_review=2, seconds_per_caption=3, memory_mb=24000, open=_open_openai, fetch=_fetch_for_openai
+    ),
+}
+
+
+@dataclass(frozen=True)
+class ChatModel:
+    """The language model that `review.model` names, behind its back end."""
+
+    settings: Review
+
+    @property
+    def backend(self) -> Backend:
+        return BACKENDS[self.settings.backend]
+
+    @property
+    def runs_in_job(self) -> bool:
+        """False where a server elsewhere has the model."""
+        return not self.settings.url
+
+    @property
+    def key(self) -> str:
+        own = self.settings.model_dump(include={"backend", "model", "models_dir"})
+        return fingerprint(own, self.settings.fetches_from_hub)
+
+    @property
+    def answers_depend_on(self) -> dict[str, object]:
+        return self.settings.model_dump(include={"backend", "model", "images", "max_answer_tokens"})
+
+    def fetch(self, store: Path) -> str:
+        return self.backend.fetch(self.settings)
+
+    def open(self, path: str, threads: int, stack: ExitStack) -> LanguageModel:
+        assert self.backend.open
+        return self.backend.open(self.settings, path, threads, stack)
+
+
+def chat_model(settings: Review) -> ChatModel | None:
+    """None for the built-in models, and where review is off."""
+    return ChatModel(settings) if BACKENDS.get(settings.backend, BUILTIN).open else None

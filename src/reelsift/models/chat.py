@@ -15,8 +15,9 @@ from pydantic import BaseModel
 
 from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
+from reelsift.models.question import PROMPT, Answer
 from reelsift.models.request import Form, ModelReply, ModelRequest, NoReply, Unreadable, parse
-from reelsift.network import PassingFault, fault_of, is_loopback, patiently, raise_if_passing
+from reelsift.network.faults import PassingFault, fault_of, is_loopback, patiently, raise_if_passing
 from reelsift.records import STILLS_PER_CLIP
 from reelsift.video.pictures import decode_jpeg, encode_jpeg
 
@@ -52,6 +53,9 @@ class Chat(ABC):
         worded = (request._replace(context=f"{request.context}\n\n{form.prompt}".strip()) for request in requests)
         for said in self.ask(form.shape, worded):
             yield said._replace(answer=form.checked(said.answer)) if isinstance(said.answer, dict) else said
+
+    def review(self, requests: Iterable[ModelRequest]) -> Iterator[ModelReply]:
+        return self.ask(Answer, (request._replace(context=PROMPT) for request in requests))
 
     def ask(self, shape: type[BaseModel], requests: Iterable[ModelRequest]) -> Iterator[ModelReply]:
         """Each request's `context` is its whole prompt."""

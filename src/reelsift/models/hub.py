@@ -2,18 +2,51 @@
 
 import hashlib
 import json
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-
-import httpx
+from typing import Protocol
 
 from reelsift.config.section import suggest
 from reelsift.errors import ReelsiftError
-from reelsift.network import PassingFault, fault_of, is_loopback, patiently, raise_if_passing, user_agent
-from reelsift.storage.files import atomic
+from reelsift.storage.files import atomic, fingerprint
 
-ATTEMPTS = 3
-LARGEST_DOWNLOAD = 64 * 2**20
+
+class Fetchable(Protocol):
+    """A model that a job expects on the shared file system."""
+
+    @property
+    def key(self) -> str:
+        """Names the job that fetches it."""
+
+    def fetch(self, store: Path) -> str:
+        """Downloads it if need be, and returns its path. `store` takes files that have no cache of their own."""
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    """A model's weights, named by a Hugging Face id, a URL or a local path."""
+
+    name: str
+    holds: str = "config.json"  # A file that a folder of the right kind has.
+    label: str = ""  # A class that it must know.
+    sha256: str = ""  # Given for a single file.
+
+    @property
+    def key(self) -> str:
+        return fingerprint(vars(self))
+
+    def fetch(self, store: Path) -> str:
+        if self.sha256:
+            return str(checked_file(self.name, self.sha256, store))
+        folder = str(model_folder(self.name, self.holds))
+        if self.label:
+            label_number(folder, self.label)
+        return folder
+
+    def identity(self, path: str) -> str:
+        """Its name with its revision or hash, for the record."""
+        return f"{self.name.partition('@')[0]}@{self.sha256 or Path(path).name}"
 
 
 def model_folder(model: str, holds: str = "") -> Path:
@@ -45,42 +78,23 @@ def _snapshot(model: str) -> Path:
 
 
 def checked_file(name: str, sha256: str, store: Path) -> Path:
-    """A local file as it is; a URL from `store`, into which it is downloaded if need be."""
+    """Returns a local file as it is. A URL is downloaded into `store`, unless a whole copy is there."""
+    from reelsift.network.faults import PassingFault
+    from reelsift.network.web import read_small_file
+
     is_remote = name.startswith(("http://", "https://"))
     path = store / sha256 if is_remote else Path(name)
+    if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == sha256:
+        return path
     try:
-        content = download(name) if is_remote and not path.exists() else path.read_bytes()
+        content = read_small_file(name) if is_remote else path.read_bytes()
     except (OSError, PassingFault, ReelsiftError) as error:
         raise ReelsiftError(f"cannot fetch {name} ({error}); download it by hand and name the local file") from None
     if (found := hashlib.sha256(content).hexdigest()) != sha256:
         raise ReelsiftError(f"{name} has the SHA-256 {found}, not {sha256}; it is damaged, or another file")
-    if not path.exists():
-        with atomic(path) as draft:
-            draft.write_bytes(content)
+    with atomic(path) as draft:
+        draft.write_bytes(content)
     return path
-
-
-def download(url: str) -> bytes:
-    """For small files."""
-
-    def once() -> bytes:
-        headers, content = {"User-Agent": user_agent()}, bytearray()
-        try:
-            with httpx.stream(
-                "GET", url, headers=headers, follow_redirects=True, timeout=60, trust_env=not is_loopback(url)
-            ) as response:
-                raise_if_passing(response, f"HTTP {response.status_code}")
-                if not response.is_success:
-                    raise ReelsiftError(f"HTTP {response.status_code}")
-                for chunk in response.iter_bytes():
-                    content += chunk
-                    if len(content) > LARGEST_DOWNLOAD:
-                        raise ReelsiftError(f"it is above the limit of {LARGEST_DOWNLOAD >> 20} MiB")
-        except httpx.RequestError as error:
-            raise fault_of(error, f"{type(error).__name__}: {error}") from None
-        return bytes(content)
-
-    return patiently(ATTEMPTS)(once)
 
 
 def label_number(folder: str, label: str) -> int:

@@ -16,7 +16,7 @@ from reelsift.gpu import holds_gpu, refuse_to_crawl
 from reelsift.models.chat import Chat
 from reelsift.models.request import Unreadable
 from reelsift.models.server import own_server
-from reelsift.network import is_loopback
+from reelsift.network.faults import is_loopback
 
 
 class OllamaChat(Chat):

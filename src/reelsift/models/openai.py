@@ -11,7 +11,7 @@ from reelsift.gpu import check_gpu_is_loaded
 from reelsift.models.chat import Chat
 from reelsift.models.request import Unreadable
 from reelsift.models.server import own_server
-from reelsift.network import PassingFault
+from reelsift.network.faults import PassingFault
 
 
 class OpenAIChat(Chat):

@@ -76,11 +76,16 @@ class ModelRequest(NamedTuple):
     context: str  # What is said before the questions.
 
 
-class LanguageModel(Protocol):
+class FormFiller(Protocol):
     identity: str  # The model's digest or revision, for the record.
 
     def fill_in(self, form: Form, requests: Iterable[ModelRequest]) -> Iterator[ModelReply]:
-        """In any order."""
+        """Answers the form's questions about each request's pictures, in any order."""
+
+
+class LanguageModel(FormFiller, Protocol):
+    def review(self, requests: Iterable[ModelRequest]) -> Iterator[ModelReply]:
+        """Judges each request's clip, in any order. An answer has the fields of `question.Answer`."""
 
 
 def parse(text: str, shape: type[Shape]) -> Shape | Unreadable:

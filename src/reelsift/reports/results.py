@@ -8,23 +8,22 @@ from typing import Any
 import pandas as pd
 
 from reelsift.config.settings import Settings
-from reelsift.planning.plan import Plan
 from reelsift.reports import thresholds
 from reelsift.storage.files import read_json
+from reelsift.storage.layout import Layout
+from reelsift.storage.packs import PackFiles
 from reelsift.storage.tables import read_table
 
 VERDICTS = ("selected", "review", "duplicate", "rejected")
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Results:
-    plan: Plan
     experiment: str
-    folder: Path
-
-    @property
-    def settings(self) -> Settings:
-        return self.plan.variants[self.experiment]
+    settings: Settings
+    layout: Layout
+    folder: Path  # It holds the tables.
+    packs: list[PackFiles]  # They hold the frames.
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -50,6 +49,11 @@ class Results:
     def first(self, which: pd.Series, count: int) -> pd.DataFrame:
         """A random sample of the clips marked, without a copy of them all."""
         return self.clips.take(which.to_numpy(bool).nonzero()[0][:count])
+
+    def forget_tables(self) -> None:
+        """Frees their memory. They are read again if they are asked for."""
+        for name in ("clips", "videos", "shots"):
+            vars(self).pop(name, None)
 
     def _table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         return read_table(self.folder / f"{name}.parquet", columns).to_pandas()

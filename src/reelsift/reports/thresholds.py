@@ -8,7 +8,7 @@ import pandas as pd
 
 from reelsift.config.section import Bound
 from reelsift.config.settings import Settings
-from reelsift.measures.framing import BOX_COLUMNS
+from reelsift.records import BOX_COLUMNS
 from reelsift.selection.bounds import REVIEW_COLUMNS
 from reelsift.selection.rules import OUTRIGHT
 

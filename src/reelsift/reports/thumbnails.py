@@ -1,17 +1,16 @@
 """Clips as cards, each with its frames side by side in one small picture."""
 
 import base64
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import cv2
 import numpy as np
 import pandas as pd
 
-from reelsift.planning import fingerprints
-from reelsift.planning.plan import Plan
 from reelsift.records import STILLS_PER_CLIP
-from reelsift.reports.stored import Stored
+from reelsift.reports.results import Results
+from reelsift.reports.stored_frames import StoredFrames
 from reelsift.video.pictures import encode_jpeg
 
 WIDTH, HEIGHT = 192, 108
@@ -26,16 +25,14 @@ Card = dict[str, Any]
 class Thumbnails:
     """Made once for all the experiments that cut their clips alike."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self._stored: dict[tuple[str, str], Stored] = {}
-        self._made: dict[tuple[Stored, str], str] = {}
+    def __init__(self) -> None:
+        self._stored: dict[tuple[Path, ...], StoredFrames] = {}
+        self._made: dict[tuple[StoredFrames, str], str] = {}
 
-    def stored(self, experiment: str) -> Stored:
-        key = self._plan.job("score", experiment).settings, fingerprints.embedder(self._plan.variants[experiment])
-        return self._stored.setdefault(key, Stored(self._plan, experiment))
+    def stored(self, results: Results) -> StoredFrames:
+        return self._stored.setdefault(tuple(pack.clips for pack in results.packs), StoredFrames(results.packs))
 
-    def base64(self, stored: Stored, clip_id: str) -> str:
+    def base64(self, stored: StoredFrames, clip_id: str) -> str:
         if (stored, clip_id) not in self._made:
             self._made[stored, clip_id] = base64.b64encode(sprite(stored.stills(clip_id))).decode()
         return self._made[stored, clip_id]
@@ -44,16 +41,15 @@ class Thumbnails:
 class Gallery:
     """The cards of one page. A clip that it shows twice has one picture."""
 
-    def __init__(self, thumbnails: Thumbnails, experiment: str) -> None:
-        self._thumbnails, self._experiment = thumbnails, experiment
+    def __init__(self, thumbnails: Thumbnails, results: Results) -> None:
+        self._thumbnails = thumbnails
+        self.stored = thumbnails.stored(results)
         self.pictures: list[str] = []
         self._numbers: dict[str, int] = {}
 
-    def stored(self) -> Stored:
-        return self._thumbnails.stored(self._experiment)
-
-    def cards(self, clips: pd.DataFrame, experiment: str | None = None) -> list[Card]:
-        stored = self.stored() if experiment is None else self._thumbnails.stored(experiment)
+    def cards(self, clips: pd.DataFrame, results: Results | None = None) -> list[Card]:
+        """With `results`, the clips are another experiment's than the page's own."""
+        stored = self._thumbnails.stored(results) if results else self.stored
         cards = describe(clips, MOST_CHARACTERS)
         for card in cards:
             card["picture"] = self._numbers.setdefault(card["clip_id"], len(self.pictures))

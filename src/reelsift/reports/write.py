@@ -1,5 +1,8 @@
 """report.html and the page of each stage."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 from reelsift.reports.pages import dedup, overview, probe, review, score, select, split
 from reelsift.reports.render import write_page
 from reelsift.reports.results import Results
@@ -12,17 +15,18 @@ CONTENT = {
 }  # fmt: skip
 
 
-def write_report(results: Results, thumbnails: Thumbnails) -> None:
+def write_report(results: Results, thumbnails: Thumbnails, files: Mapping[str, Path]) -> None:
+    """`files` says where each of `PAGES` goes."""
     for page, path in PAGES.items():
-        gallery = Gallery(thumbnails, results.experiment)
+        gallery = Gallery(thumbnails, results)
         content = CONTENT[page](results, gallery)
-        write_page(results.folder / path, page, **content, **frame(results, page, path, gallery))
+        write_page(files[page], page, **content, **frame(results, page, path, gallery))
 
 
 def frame(results: Results, page: str, path: str, gallery: Gallery) -> dict[str, object]:
     """What every page needs around its content."""
     home = "../" * path.count("/")
-    is_snapshot = results.folder == results.plan.layout.snapshot
+    is_snapshot = results.folder == results.layout.snapshot
     return {
         "page": page,
         "pages": PAGES,

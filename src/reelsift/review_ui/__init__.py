@@ -1,1 +1,1 @@
-"""The page of `reelsift review`, and its server."""
+"""The page that `reelsift review` serves."""

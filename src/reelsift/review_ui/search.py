@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from reelsift.jobs.weights import fetched_path
+from reelsift.models.vectors import embedder_files
 from reelsift.records import Floats
 from reelsift.reports.results import Results
-from reelsift.reports.stored import Stored
+from reelsift.reports.stored_frames import StoredFrames
+from reelsift.storage.files import read_cached_json
 
 if TYPE_CHECKING:
     from reelsift.models.embedder import Embedder
@@ -23,7 +24,7 @@ TEXT_COLUMNS = (
 
 
 class Search:
-    def __init__(self, results: Results, stored: Stored) -> None:
+    def __init__(self, results: Results, stored: StoredFrames) -> None:
         self._results, self._clips, self._stored = results, results.clips, stored
         self._embedder: Embedder | None = None
         self._loading = threading.Lock()
@@ -38,19 +39,25 @@ class Search:
             )
         return self._clips["clip_id"][found].head(MOST_FOUND).tolist()
 
+    @property
+    def _model_path(self) -> str:
+        """Where the run found the model, so that a host without internet need not ask for it."""
+        files, layout = embedder_files(self._results.settings), self._results.layout
+        note = read_cached_json(layout.fetch_note(files.key))
+        return note["path"] if note and Path(note["path"]).exists() else files.fetch(layout.weights)
+
     def by_meaning(self, text: str) -> list[str]:
         """Loads the embedding model at the first call."""
-        plan, experiment = self._results.plan, self._results.experiment
         with self._loading:
             if self._embedder is None:
                 from reelsift.models.embedder import Embedder
 
-                self._embedder = Embedder(Path(fetched_path(plan, plan.job("embed", experiment))), threads=1)
+                self._embedder = Embedder(Path(self._model_path), threads=1)
         return self._nearest(self._embedder.embed_texts([text])[0])
 
     def similar_to(self, clip_id: str) -> list[str]:
         """By embedding, or by dHash for a clip that has none."""
-        for _, vectors in self._stored.vectors(pd.Series([clip_id])):
+        for _, vectors in self._stored.vectors(self._results.settings, pd.Series([clip_id])):
             return self._nearest(vectors[0].astype(np.float32))
         hashes = np.frombuffer(bytes.fromhex("".join(self._clips["dhash"])), np.uint8).reshape(len(self._clips), -1)
         own = hashes[(self._clips["clip_id"] == clip_id).to_numpy()]
@@ -58,7 +65,7 @@ class Search:
 
     def _nearest(self, wanted: Floats) -> list[str]:
         likeness = np.full(len(self._clips), -np.inf, np.float32)
-        for rows, vectors in self._stored.vectors(self._clips["clip_id"]):
+        for rows, vectors in self._stored.vectors(self._results.settings, self._clips["clip_id"]):
             likeness[rows] = vectors.astype(np.float32) @ wanted
         return self._best(likeness)
 

@@ -5,7 +5,6 @@ import io
 import logging
 import secrets
 import socket
-from pathlib import Path
 from typing import Any
 
 from flask import Flask, Response, abort, request, send_file
@@ -13,6 +12,7 @@ from werkzeug.serving import make_server
 
 from reelsift.errors import ReelsiftError
 from reelsift.reports.render import templates
+from reelsift.reports.results import Results
 from reelsift.reports.thumbnails import sprite
 from reelsift.review_ui.session import ReviewSession
 
@@ -25,8 +25,8 @@ HEADERS = {
 }
 
 
-def serve(folder: Path, port: int, sample: bool, redraw: bool) -> None:
-    session, token = ReviewSession(folder), secrets.token_urlsafe(24)
+def serve(results: Results, port: int, sample: bool, redraw: bool) -> None:
+    session, token = ReviewSession(results), secrets.token_urlsafe(24)
     if redraw:
         session.sample(redraw=True)
     logging.getLogger("werkzeug").setLevel(logging.ERROR)  # Its log of requests would repeat the token.
@@ -36,7 +36,7 @@ def serve(folder: Path, port: int, sample: bool, redraw: bool) -> None:
             f"Open http://{LOOPBACK}:{port}/?token={token}{'#sample' if sample or redraw else ''}\n"
             f"From another computer, first run there: ssh -N -L {port}:{LOOPBACK}:{port} "
             f"{getpass.getuser()}@{socket.gethostname()}\n"
-            f"Decisions are saved in {session.results.plan.layout.decisions} and take effect at the next run. "
+            f"Decisions are saved in {results.layout.decisions} and take effect at the next run. "
             "Ctrl-C stops.",
             flush=True,
         )

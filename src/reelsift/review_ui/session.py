@@ -10,13 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reelsift.config.load import MAIN
-from reelsift.errors import ReelsiftError
-from reelsift.jobs.candidates import videos_of
-from reelsift.jobs.downloads import kept_copy
-from reelsift.planning.plan import latest_run
 from reelsift.reports.results import Results
-from reelsift.reports.stored import Stored
+from reelsift.reports.stored_frames import StoredFrames
 from reelsift.reports.thumbnails import describe
 from reelsift.review_ui.preview import preview
 from reelsift.review_ui.search import Search
@@ -26,27 +21,21 @@ from reelsift.selection.decisions.decision import Decision
 from reelsift.selection.decisions.log import LogWriter
 from reelsift.selection.decisions.safekeeping import date_sheets, sheet_versions
 from reelsift.selection.decisions.sample import Sample, draw_sample, latest_sample, save_sample
+from reelsift.sources.transfer.folders import kept_copy
 
 # Not even the caption, which only selected clips have.
 SHOWN_BLIND = ("clip_id", "name", "title", "start_s", "end_s", "width", "height")
 
 
 class ReviewSession:
-    def __init__(self, folder: Path) -> None:
-        """`folder` holds the results of a run, or of one of its experiments."""
-        folder = folder.resolve()
-        is_experiment = folder.parent.name == "experiments" and not (folder / "work").is_dir()
-        plan = latest_run(folder.parents[1] if is_experiment else folder)[0]
-        experiment = folder.name if is_experiment else MAIN
-        if experiment not in plan.variants or not (folder / "clips.parquet").exists():
-            raise ReelsiftError(f"the latest run has left no clips in {folder}; let it finish first")
-        self.results, self.stored = Results(plan, experiment, folder), Stored(plan, experiment)
+    def __init__(self, results: Results) -> None:
+        self.results, self.stored = results, StoredFrames(results.packs)
         self.search = Search(self.results, self.stored)
         self.ids = pd.Index(self.results.clips["clip_id"])
         self.preview = lru_cache(8)(self._preview)
-        self._folder, self._log = plan.layout.decisions, LogWriter(plan.layout.decisions)
-        self._layout, self._other_files = plan.layout, plan.settings.decisions
-        self._encoding = plan.settings.tables.encoding
+        self._folder, self._log = results.layout.decisions, LogWriter(results.layout.decisions)
+        self._layout, self._other_files = results.layout, results.settings.decisions
+        self._encoding = results.settings.tables.encoding
         self._decisions = {d.clip_id: d for d in collect(self._layout, self._other_files, self._encoding)}
         self._dated_sheets: dict[Path, tuple[int, int]] = {}
         self._sample = latest_sample(self._folder)
@@ -127,12 +116,5 @@ class ReviewSession:
 
     def _preview(self, clip_id: str) -> bytes | None:
         clip, pack = self._row(clip_id).iloc[0], self.stored.pack_of(clip_id)
-        videos = videos_of(self.results.plan, self.results.experiment, pack) if pack else []
-        return next(
-            (
-                preview(kept_copy(self.results.plan, v), clip.start_s, clip.end_s)
-                for v in videos
-                if v.video_id == clip.video_id
-            ),
-            None,
-        )
+        videos = pack.videos([clip.video_id]) if pack else []
+        return preview(kept_copy(self.results.layout, videos[0]), clip.start_s, clip.end_s) if videos else None

@@ -1,1 +1,1 @@
-"""Pure functions from stored numbers and thresholds to verdicts. Every gate and the final tables use these."""
+"""Which clips are selected: verdicts from thresholds, people's decisions, balance, and the final tables."""

@@ -25,7 +25,8 @@ RESERVED_COLUMNS = {
     "review_accepted", "review_reason", "caption", "given_caption", "cluster", "title", "licence", "licence_url",
     "licence_status", "attribution", "key", "context", "model", "unreadable", "source_stamp", "frames_key",
     "frames_file", "frames_offset", "still_sizes", "traces_file", "trace_offset", "trace_steps", "human_verdict",
-    "machine_verdict", "machine_reason", "caption_is_edited", "subtitle_urls", "given_span", "is_whole",
+    "machine_verdict", "machine_reason", "caption_is_edited", "subtitle_url", "subtitle_file", "subtitle_version",
+    "scans_file", "given_span", "is_whole",
 }  # fmt: skip
 
 
@@ -33,7 +34,7 @@ def table_columns(settings: Settings) -> dict[str, bool]:
     """The columns that the settings name and that only the user's tables can bring: whether each is to be numeric."""
     named = dict.fromkeys([*settings.content.keep, *settings.balance.caps], False)
     named |= dict.fromkeys([*settings.score.bounds, settings.balance.best_by], True)
-    ours = {*RESERVED_COLUMNS, *columns_of(settings)}
+    ours = {*RESERVED_COLUMNS, *columns_of(settings), *settings.rule_columns}
     return {name: is_numeric for name, is_numeric in named.items() if name not in ours}
 
 
@@ -43,7 +44,9 @@ def check_columns(settings: Settings, in_tables: Collection[str] = ()) -> None:
     for column in (*content.questions, *content.topics, *content.classifiers):
         if column in RESERVED_COLUMNS or counts[column] > 1 or column in MEASURES:
             raise ReelsiftError(f"in the configuration: content: the name '{column}' is taken; choose another")
-    numeric = [*NUMERIC_COLUMNS, *(name for name, kind in added.items() if kind is not str)]
+    if taken := sorted(settings.rule_columns.keys() & {*RESERVED_COLUMNS, *added}):
+        raise ReelsiftError(f"in the configuration: rule_columns: the name '{taken[0]}' is taken; choose another")
+    numeric = [*NUMERIC_COLUMNS, *settings.rule_columns, *(name for name, kind in added.items() if kind is not str)]
     text = [*TEXT_COLUMNS, *(name for name, kind in added.items() if kind is str)]
     for key, columns, kind, known in [
         ("score.bounds", list(settings.score.bounds), "numeric", numeric),

@@ -4,7 +4,7 @@ import pandas as pd
 
 from reelsift.config.settings import Settings
 from reelsift.measures.measure import Measure
-from reelsift.selection.rules import GOES_ON, apply_bounds, apply_keep, decide
+from reelsift.selection.rules import GOES_ON, NO_ANSWER, apply_bounds, apply_keep, ask_for_missing_values, decide
 
 COLUMN_TYPES = {str: "str", float: "float64", int: "Int64", bool: "boolean"}
 
@@ -15,7 +15,7 @@ def key_column(measure: Measure) -> str:
 
 def keys_wanted(clips: pd.DataFrame, measure: Measure, settings: Settings) -> pd.Series:
     """Null for the clips that this experiment does not ask about."""
-    keys = measure.subject(clips).astype("str")
+    keys = measure.keys(clips).astype("str")
     takes_all = settings.content.measure_rejected and measure.stage == "measure"
     return keys if takes_all else keys.where(clips["verdict"] == GOES_ON)
 
@@ -32,9 +32,8 @@ def apply_measure(
     decide(clips, unreadable.notna(), "review", f"unreadable {measure.name}: " + unreadable)
     if has_run:
         is_missing = keys.notna() & (answers.index.get_indexer(keys) < 0)
-        decide(clips, is_missing, "review", f"no answer: the next run asks for {measure.name} again")
-        for column in (name for name in columns if name in settings.score.bounds or name in settings.content.keep):
-            decide(clips, clips[column].isna(), "review", f"not measured: nothing to take {column} from")
+        decide(clips, is_missing, "review", f"{NO_ANSWER}: the next run asks for {measure.name} again")
+        ask_for_missing_values(clips, settings, columns)
     apply_bounds(clips, settings, [name for name in columns if name in settings.score.bounds])
     apply_keep(clips, settings, columns)
     return clips

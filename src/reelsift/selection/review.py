@@ -5,7 +5,7 @@ import pandas as pd
 from reelsift.config.settings import Settings
 from reelsift.models.question import PASS_MARK
 from reelsift.selection.bounds import REVIEW_COLUMNS
-from reelsift.selection.rules import GOES_ON, apply_bounds, decide
+from reelsift.selection.rules import GOES_ON, NO_ANSWER, apply_bounds, decide
 
 ANSWER_TYPES = {
     "review_accepted": "boolean", "review_confidence": "float64", "review_score": "float64", "review_reason": "str"
@@ -20,13 +20,13 @@ def apply_review(clips: pd.DataFrame, answers: pd.DataFrame, settings: Settings)
     score, review = clips["review_score"], settings.review
     clips["final_score"] = ((clips["rule_score"] + score.fillna(clips["rule_score"])) / 2).round(2)
     if review.backend != "none":
-        accepted, said = clips["review_accepted"].fillna(False).astype(bool), clips["review_reason"]
-        decide(clips, said.isna(), "review", "no answer: the next run asks again")
-        decide(clips, score.isna(), "review", "unreadable answer: " + said)
-        decide(clips, clips["review_confidence"] < review.min_confidence, "review", "unsure: " + said)
+        accepted, explanation = clips["review_accepted"].fillna(False).astype(bool), clips["review_reason"]
+        decide(clips, explanation.isna(), "review", f"{NO_ANSWER}: the next run asks again")
+        decide(clips, score.isna(), "review", "unreadable answer: " + explanation)
+        decide(clips, clips["review_confidence"] < review.min_confidence, "review", "unsure: " + explanation)
         at_odds = (accepted & (score < min(PASS_MARK, review.min_score))) | (~accepted & (score >= PASS_MARK))
-        decide(clips, at_odds, "review", "contradictory answer: " + said)
-        decide(clips, ~accepted, "rejected", "turned down in review: " + said)
+        decide(clips, at_odds, "review", "contradictory answer: " + explanation)
+        decide(clips, ~accepted, "rejected", "turned down in review: " + explanation)
         decide(clips, score < review.min_score, "rejected", f"low review score: below {review.min_score:g}")
     apply_bounds(clips, settings, [column for column in settings.score.bounds if column in REVIEW_COLUMNS])
     return clips

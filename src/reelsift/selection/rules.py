@@ -10,6 +10,7 @@ from reelsift.measures.registry import columns_of
 from reelsift.selection.bounds import REVIEW_COLUMNS
 
 GOES_ON = "selected"  # Until a later stage says otherwise.
+NO_ANSWER = "no answer"
 OUTRIGHT = [
     ("dark", "brightness", "below"), ("blown_out", "brightness", "above"), ("blank", "contrast", "below"),
     ("blurred", "sharpness", "below"), ("static", "frame_difference", "below"), ("shaking", "shake", "above"),
@@ -23,6 +24,7 @@ def apply_rules(clips: pd.DataFrame, settings: Settings) -> pd.DataFrame:
         decide(clips, ~_spread_over_video(clips, cap, settings), "rejected", f"over caps.candidates ({cap})")
     for name, column, side in OUTRIGHT:
         _reject_beyond(clips, column, side, getattr(settings.score.reject, name), name.replace("_", " "))
+    ask_for_missing_values(clips, settings, settings.rule_columns)
     later = [*REVIEW_COLUMNS, *columns_of(settings)]
     apply_bounds(clips, settings, [column for column in settings.score.bounds if column not in later])
     apply_keep(clips, settings, [column for column in settings.content.keep if column not in later])
@@ -74,6 +76,12 @@ def apply_bounds(clips: pd.DataFrame, settings: Settings, columns: Iterable[str]
         bound = settings.score.bounds[column]
         _reject_beyond(clips, column, "below", bound.min, "out of bounds")
         _reject_beyond(clips, column, "above", bound.max, "out of bounds")
+
+
+def ask_for_missing_values(clips: pd.DataFrame, settings: Settings, columns: Iterable[str]) -> None:
+    """A clip that lacks a value on which a filter depends goes to a person."""
+    for column in (name for name in columns if name in settings.score.bounds or name in settings.content.keep):
+        decide(clips, clips[column].isna(), "review", f"not measured: nothing to take {column} from")
 
 
 def apply_keep(clips: pd.DataFrame, settings: Settings, columns: Iterable[str]) -> None:

@@ -1,6 +1,7 @@
 """What each kind of SOURCE stands for."""
 
 import gc
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,10 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reelsift.addresses import STORES, is_web, scheme_of, shown
+from reelsift.addresses import STORES, VIDEO_ENDINGS, is_web, scheme_of, shown
 from reelsift.config.settings import Settings
 from reelsift.errors import ReelsiftError
 from reelsift.sources.demo import demo_videos
+from reelsift.sources.known_videos import KnownVideos
 from reelsift.sources.listing import Listing
 from reelsift.sources.local import local_files
 from reelsift.sources.rows import Row
@@ -41,18 +43,18 @@ def all_sources(settings: Settings) -> list[str]:
     return sources
 
 
-def list_videos(sources: list[str], settings: Settings, refresh: bool = False) -> Listing:
+def list_videos(sources: list[str], settings: Settings, known: KnownVideos, refresh: bool = False) -> Listing:
     listing = Listing()
-    expander = _Expander(settings, listing, refresh)
+    expander = _Expander(settings, listing, known, refresh)
     with _without_cycle_collection():
         for count, row in enumerate((row for source in sources for row in expander.rows(source)), 1):
             listing.add(row)
-            if count > MAX_ROWS or len(listing.videos) > MAX_VIDEOS:
+            if count > MAX_ROWS or len(listing) > MAX_VIDEOS:
                 raise ReelsiftError(
                     f"the sources are above the limit of {MAX_VIDEOS:,} videos and {MAX_ROWS:,} rows for one run; "
                     "set tables.limit, or divide them"
                 )
-        listing.finish(settings.licences)
+        listing.finish(known, settings.licences)
     _check_can_fetch(listing)
     return listing
 
@@ -84,8 +86,8 @@ def _check_can_fetch(listing: Listing) -> None:
 
 
 class _Expander:
-    def __init__(self, settings: Settings, listing: Listing, refresh: bool) -> None:
-        self._settings, self._listing, self._refresh = settings, listing, refresh
+    def __init__(self, settings: Settings, listing: Listing, known: KnownVideos, refresh: bool) -> None:
+        self._settings, self._listing, self._known, self._refresh = settings, listing, known, refresh
         self._layout = Layout(Path(settings.out))
         self._ignore = {str(folder) for folder in self._layout.own_folders}
         site = re.escape(settings.archive.url.rstrip("/"))
@@ -124,18 +126,37 @@ class _Expander:
         elif is_web(source):
             yield {"address": source}
         elif scheme in STORES:
-            rows, passed_over = stored_files(source, self._settings.download.stall_seconds)
-            yield from rows
+            stored, passed_over = stored_files(source, self._settings.download.stall_seconds)
+            yield from stored
         elif source.startswith("/"):
             is_table = kind_of(source) and not Path(source).is_dir()
             paths, passed_over = local_files(source, self._ignore, pass_over=not is_table)
-            for path in paths:
-                yield from (
-                    table_rows(Path(path), self._settings.tables, self._ignore) if is_table else [Row(address=path)]
-                )
+            if is_table:
+                rows = (row for path in paths for row in table_rows(Path(path), self._settings.tables, self._ignore))
+                yield from map(self._as_last_seen, rows)
+            else:
+                yield from (Row(address=path) for path in self._with_videos_on_absent_disks(source, paths))
         else:
             raise ReelsiftError(
                 f"the source '{shown(source)}' is not a file, a folder, a glob, a table, ia:QUERY, "
                 "or an http, https, s3, gs or hf URL"
             )
         self._listing.passed_over += passed_over
+
+    def _as_last_seen(self, row: Row) -> Row:
+        """A table's video that was there in the latest run and is not found now stays what it was."""
+        if row.get("reason", "").startswith(MISSING) and (path := self._known.last_seen_at(row["address"])):
+            row["address"] = path
+            del row["status"], row["reason"]
+            row.pop("retry", None)
+        return row
+
+    def _with_videos_on_absent_disks(self, source: str, paths: list[str]) -> Iterator[str]:
+        """A broken link to a folder, or an empty mount point, stands for the videos that were last seen there."""
+        folder = os.path.realpath(source)
+        for mount in self._known.absent_mounts():
+            if mount.startswith(f"{folder}/"):
+                yield from self._known.last_seen_under(mount)
+        for path in paths:
+            is_broken_link = not path.lower().endswith(VIDEO_ENDINGS) and not Path(path).exists()
+            yield from (is_broken_link and self._known.last_seen_under(os.path.realpath(path))) or [path]

@@ -1,123 +1,107 @@
-"""cut: encodes those of a pack's selected clips that the store lacks, and lists what it then holds for the pack."""
+"""cut: encodes those of a pack's selected clips that the store lacks."""
 
-import json
 import shutil
-from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import cv2
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from reelsift.config.export import Cutting
+from reelsift.config.settings import Settings
 from reelsift.errors import BadVideo
 from reelsift.export.cutting.cutter import cut_video
-from reelsift.export.records import Cut, Order
-from reelsift.export.samples import MUCH_SHORTENED
+from reelsift.export.orders import lacks_stills, order_of
+from reelsift.export.records import Order
 from reelsift.export.stills import add_stills
 from reelsift.export.store import Store
-from reelsift.jobs import candidates
-from reelsift.jobs.downloads import at_hand, release
-from reelsift.measures.framing import BOX_COLUMNS
-from reelsift.planning.plan import Plan
 from reelsift.records import Video
-from reelsift.storage.files import read_json, write_json
-from reelsift.storage.layout import Job
-from reelsift.storage.scans import arrow_type
-from reelsift.storage.tables import check_stamp, table_of, write_table
+from reelsift.stages.assignments import read_shares
+from reelsift.stages.refetch import at_hand
+from reelsift.stages.stage import Experiment, Resources, Scope, Stage, Workload
+from reelsift.storage.files import read_cached_json, read_json, write_json
+from reelsift.storage.layout import Layout
+from reelsift.storage.packs import Roster
+from reelsift.storage.scans import read_videos
 from reelsift.video.isolation import run_isolated
 
-SCHEMA = pa.schema([("experiment", pa.string()), *arrow_type(Cut)])
-ORDER_COLUMNS = ["clip_id", "start_frame", "end_frame", "start_s", "end_s"]
+
+def _resources(workload: Workload) -> Resources:
+    """A job that runs out of time keeps the clips that it has finished."""
+    on_gpu = workload.settings.export.encoder == "nvenc"
+    threads = workload.cluster.gpu_threads if on_gpu else workload.cluster.cpu_threads
+    minutes = 30 + workload.size_bytes / 3e6 / threads
+    return Resources(threads=threads, mem_mb=2000 + 1000 * threads, minutes=minutes, gpu=on_gpu, local_cores="share")
 
 
-@dataclass(frozen=True)
-class Wanted:
-    experiment: str
-    video: Video
-    order: Order
+def _is_whole(receipt: Path, layout: Layout) -> bool:
+    """A video that could not be cut was readable once, so the next run tries again."""
+    content = read_cached_json(receipt)
+    return content is not None and not content["faults"]
 
 
-def cut(plan: Plan, job: Job, threads: int) -> None:
-    store, wanted = _store(plan, job), _wanted(plan, job)
-    scratch = plan.layout.output(job, "parts")
+STAGE = Stage(name="cut", scope=Scope.CPU_PACK, resources=_resources, is_whole=_is_whole)
+
+
+def run(
+    orders_file: Path,
+    scans_files: list[Path],
+    refetched_files: list[Path],
+    roster: Roster,
+    store: Store,
+    experiments: list[Experiment],
+    threads: int,
+    *,
+    receipt: Path,
+) -> None:
+    """The receipt has the cause for each video that could not be cut."""
+    settings = {experiment.name: experiment.settings for experiment in experiments}
+    orders = read_shares([orders_file])
+    videos = readable_videos(scans_files, roster)
+    missing: dict[Video, list[Order]] = {}
+    for clip in orders.drop_duplicates("stored_as").to_dict("records"):
+        if not store.get(clip["stored_as"]):
+            order = order_of(clip, settings[clip["experiment"]].export.cutting)
+            missing.setdefault(videos[clip["video_id"]], []).append(order)
+
+    scratch = receipt.with_suffix(".parts")
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
-    if missing := _missing(store, wanted):
-        _encode(plan, job, missing, scratch, threads)
-    rows = []
-    for item in wanted:
-        record = store.get(item.video, item.order) or _failure(item, scratch)
-        needs_stills = record.kept < MUCH_SHORTENED or plan.variants[item.experiment].export.needs_stills
-        if record.file and needs_stills and not record.frames_key:
-            record = add_stills(store, record)
-        rows.append({"experiment": item.experiment, **asdict(record)})
-    write_table(plan.layout.output(job), table_of(rows, SCHEMA))
+    _encode(missing, at_hand(list(missing), refetched_files), store, experiments[0].settings, scratch, threads)
+    for experiment, name in zip(orders["experiment"], orders["stored_as"], strict=True):
+        if (cut := store.get(name)) and lacks_stills(cut, settings[experiment].export):
+            add_stills(store, cut)
+    write_json(receipt, {"faults": {path.stem: read_json(path)["cause"] for path in scratch.glob("*.json")}})
     shutil.rmtree(scratch)
-    release(plan, job)
 
 
-def videos_to_cut(plan: Plan, job: Job) -> list[Video]:
-    """The videos that the job will open. Reads only tables and records."""
-    return list(_missing(_store(plan, job), _wanted(plan, job)))
+def readable_videos(scans_files: list[Path], roster: Roster) -> dict[str, Video]:
+    """By id. Experiments may have split the pack in different ways, and any of these will do."""
+    scanned = (video for path in scans_files for video in read_videos(path))
+    return {video.video_id: roster.located(video) for video in scanned if video.status == "ok"}
 
 
-def _store(plan: Plan, job: Job) -> Store:
-    return Store.of(plan.layout, plan.settings_of(job).export)
-
-
-def _wanted(plan: Plan, job: Job) -> list[Wanted]:
-    wanted, cutting = [], plan.settings_of(job).export.cutting
-    for experiment in plan.experiments_of(job):
-        videos = {video.video_id: video for video in candidates.videos_of(plan, experiment, plan.packs_of(job)[0])}
-        path = plan.layout.results(experiment) / "clips.parquet"
-        check_stamp(schema := pq.read_schema(path), path)
-        columns = [name for name in ("video_id", *ORDER_COLUMNS, *BOX_COLUMNS, "overlays") if name in schema.names]
-        is_wanted = (pc.field("verdict") == "selected") & pc.field("video_id").isin(pa.array(videos, pa.string()))
-        for clip in pq.read_table(path, columns=columns, filters=is_wanted).to_pylist():
-            wanted.append(Wanted(experiment, videos[clip["video_id"]], _order(clip, cutting)))
-    return wanted
-
-
-def _order(clip: dict[str, Any], cutting: Cutting) -> Order:
-    order = Order(*(clip[column] for column in ORDER_COLUMNS))
-    if cutting.crop_bars:
-        order = replace(order, picture=tuple(clip[column] for column in BOX_COLUMNS))
-    if cutting.remove_overlays:
-        order = replace(order, overlays=json.loads(clip["overlays"] or "[]"))
-    return order
-
-
-def _missing(store: Store, wanted: list[Wanted]) -> dict[Video, list[Order]]:
-    missing: dict[Video, list[Order]] = {}
-    for item in {store.name(item.video, item.order): item for item in wanted}.values():
-        if not store.get(item.video, item.order):
-            missing.setdefault(item.video, []).append(item.order)
-    return missing
-
-
-def _encode(plan: Plan, job: Job, missing: dict[Video, list[Order]], scratch: Path, threads: int) -> None:
+def _encode(
+    missing: dict[Video, list[Order]],
+    sources: list[Video],
+    store: Store,
+    settings: Settings,
+    scratch: Path,
+    threads: int,
+) -> None:
     cv2.setNumThreads(1)
-    settings, store = plan.settings_of(job), _store(plan, job)
     pixels = {video: _pixels(video, orders) for video, orders in missing.items()}
-    total, local = sum(pixels.values()), dict(zip(missing, at_hand(plan, job, list(missing)), strict=True))
+    total, source_of = sum(pixels.values()), dict(zip(missing, sources, strict=True))
 
     def note(video: Video, fault: BadVideo) -> None:
         print(f"{video.video_id}: {fault}", flush=True)
-        write_json(scratch / f"{video.video_id}.json", {"left_out": str(fault), "retry": True})
+        write_json(scratch / f"{video.video_id}.json", {"cause": str(fault)})
 
     def work(video: Video) -> None:
-        share = max(1, round(threads * pixels[video] / total))
+        share, source = max(1, round(threads * pixels[video] / total)), source_of[video]
         try:
-            if local[video].status != "ok":
-                raise BadVideo(local[video].reason)
-            for order, record, draft in cut_video(
-                local[video], missing[video], settings.export.cutting, scratch, share
-            ):
+            if source.status != "ok":
+                raise BadVideo(source.reason)
+            for order, record, draft in cut_video(source, missing[video], settings.export.cutting, scratch, share):
                 store.put(video, order, record, draft)
-        except BadVideo as fault:  # It was readable once, so the next run tries again.
+        except BadVideo as fault:
             note(video, fault)
 
     largest_first = sorted(missing, key=lambda video: -pixels[video])
@@ -127,7 +111,3 @@ def _encode(plan: Plan, job: Job, missing: dict[Video, list[Order]], scratch: Pa
 
 def _pixels(video: Video, orders: list[Order]) -> int:
     return sum(order.end_frame - order.start_frame for order in orders) * (video.width or 1) * (video.height or 1)
-
-
-def _failure(item: Wanted, scratch: Path) -> Cut:
-    return Cut(item.order.clip_id, **read_json(scratch / f"{item.video.video_id}.json"))

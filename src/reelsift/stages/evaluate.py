@@ -4,46 +4,55 @@ import json
 import math
 import re
 import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
 from reelsift.config.experiments import flattened
 from reelsift.errors import ReelsiftError
-from reelsift.planning.plan import Plan
-from reelsift.storage.files import atomic, write_json
-from reelsift.storage.layout import Job
+from reelsift.stages import export, select
+from reelsift.stages.stage import Experiment, Resources, Scope, Stage, Workload
+from reelsift.storage.files import read_cached_json, write_json
 
 MOST_METRICS = 200
 MOST_BYTES = 100_000_000
 
 
-def evaluate(plan: Plan, job: Job, threads: int) -> None:
+def _resources(workload: Workload) -> Resources:
+    own = workload.settings.evaluation
+    return Resources(threads=own.threads, mem_mb=own.mem_mb, minutes=own.minutes, gpu=own.gpu, local_cores="all")
+
+
+STAGE = Stage(
+    name="evaluate",
+    scope=Scope.EXPERIMENT,
+    follows=(select.STAGE, export.STAGE),
+    is_on=lambda settings: settings.evaluation.command,
+    depends_on=lambda settings: settings.evaluation.model_dump(include={"command", "folder", "version"}),
+    resources=_resources,
+)
+
+
+def run(results: Path, export_folder: Path, experiment: Experiment, log: Path, *, metrics_file: Path) -> None:
     # Snakemake reruns this job whenever the tables are written again, even unchanged, and the command may take hours.
-    kept = plan.layout.output(job, "metrics")
-    if not kept.exists():
-        write_json(kept, {"metrics": _run(plan, job)})
-    with atomic(plan.layout.output(job)) as draft:
-        shutil.copyfile(kept, draft)
+    kept = metrics_file.with_suffix(".metrics")
+    content = read_cached_json(kept) or {"metrics": _run_command(results, export_folder, experiment, log)}
+    write_json(kept, content)
+    write_json(metrics_file, content)
 
 
-def _run(plan: Plan, job: Job) -> dict[str, float]:
-    name, settings = plan.experiments_of(job)[0], plan.settings_of(job).evaluation
-    results = plan.layout.results(name)
-    metrics = results / "metrics.json"
+def _run_command(results: Path, export_folder: Path, experiment: Experiment, log: Path) -> dict[str, float]:
+    settings, metrics = experiment.settings.evaluation, results.absolute() / "metrics.json"
     metrics.unlink(missing_ok=True)
     places = {
-        "{export}": plan.layout.export(name),
-        "{results}": results,
+        "{export}": export_folder.absolute(),
+        "{results}": results.absolute(),
         "{metrics}": metrics,
-        "{name}": name or "main",
+        "{name}": experiment.name or "main",
     }
     pattern = "|".join(map(re.escape, places))
     command = [re.sub(pattern, lambda found: str(places[found[0]]), word) for word in settings.command]
     if status := subprocess.run(command, cwd=settings.folder, stdin=subprocess.DEVNULL).returncode:
-        raise ReelsiftError(
-            f"{shlex.join(command)} ended with status {status}; what it printed is under {plan.layout.logs / job.stage}"
-        )
+        raise ReelsiftError(f"{shlex.join(command)} ended with status {status}; what it printed is in {log.absolute()}")
     return read_metrics(metrics)
 
 

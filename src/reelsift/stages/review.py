@@ -1,59 +1,114 @@
 """review: asks a model about every clip that the rules let through, and journals each answer as it comes."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
+from reelsift.config.settings import Settings
 from reelsift.errors import ReelsiftError
-from reelsift.jobs.asking import keep_answers, model_of, record_done, unanswered, wanted, with_progress
-from reelsift.jobs.vectors import FrameVectors
-from reelsift.jobs.weights import fetched_path
+from reelsift.measures.context import MeasureContext
+from reelsift.measures.registry import journals_of
 from reelsift.models import builtin
-from reelsift.models.question import PROMPT, Answer
+from reelsift.models.answers import keep_answers
+from reelsift.models.backends import BACKENDS, chat_model
+from reelsift.models.hub import Fetchable
+from reelsift.models.journal_names import review_journal
 from reelsift.models.request import ModelReply, ModelRequest, NoReply, Unreadable
-from reelsift.planning.plan import Plan
-from reelsift.storage.layout import Job
-from reelsift.storage.scans import read_stills
+from reelsift.models.vectors import embedder_files
+from reelsift.selection.candidates import Candidates
+from reelsift.selection.gates import gate_of_review
+from reelsift.selection.rules import GOES_ON
+from reelsift.stages import measure, score
+from reelsift.stages.model_jobs import (
+    GatedStage,
+    count_waiting,
+    evenly,
+    is_whole_receipt,
+    table_memory_mb,
+    with_progress,
+    write_receipt,
+)
+from reelsift.stages.stage import Experiment, Resources, Scope, Workload
+from reelsift.storage.packs import PackFiles
+from reelsift.video.stored_clip import clips_of
 
 COLUMNS = {"review_accepted": bool, "review_confidence": float, "review_score": float, "review_reason": str}
 
 
-def review(plan: Plan, job: Job, threads: int) -> None:
-    clips = unanswered(plan, job)
-    faults = _ask(plan, job, clips, threads) if len(clips) else []
-    if faults and len(faults) == len(wanted(plan, job)):
+def _models(settings: Settings) -> list[Fetchable]:
+    if chat := chat_model(settings.review):
+        return [chat] if chat.runs_in_job else []
+    return [embedder_files(settings)]
+
+
+def _resources(workload: Workload) -> Resources:
+    backend = BACKENDS[workload.settings.review.backend]
+    minutes = 20 + workload.clips * backend.seconds_per_review / 60
+    if not _models(workload.settings):
+        return Resources(mem_mb=table_memory_mb(workload), minutes=minutes)
+    return Resources(
+        threads=workload.cluster.gpu_threads,
+        mem_mb=table_memory_mb(workload) + backend.memory_mb,
+        minutes=minutes,
+        gpu=workload.clips > 0,
+        local_cores="all",
+    )
+
+
+STAGE = GatedStage(
+    name="review",
+    scope=Scope.GPU_PACK,
+    follows=(score.STAGE, measure.STAGE),
+    is_on=lambda settings: settings.review.backend != "none",
+    gate=gate_of_review,
+    depends_on=lambda settings: (vars(gate_of_review(settings)), review_journal(settings)),
+    shared_by=lambda experiment: (experiment.fingerprints["score"], review_journal(experiment.settings)),
+    models=_models,
+    resources=_resources,
+    is_whole=is_whole_receipt,
+)
+
+
+def run(packs: list[PackFiles], experiments: list[Experiment], context: MeasureContext, *, receipt: Path) -> None:
+    """The experiments have the same reviewer, but may let different clips through to it."""
+    candidates, settings = Candidates(packs), experiments[0].settings
+    journal = review_journal(settings)
+    tables = [candidates.ruled(experiment.settings) for experiment in experiments]
+    wanted = pd.concat([clips[clips["verdict"] == GOES_ON] for clips in tables]).drop_duplicates("frames_key")
+    pending = wanted[~wanted["frames_key"].isin(candidates.journals.answers(journal, []).index)]
+    faults = []
+    if len(pending):
+        context.settings, context.journals = settings, candidates.journals
+        with context:
+            identity, replies = _ask(pending, context)
+            replies = with_progress(receipt, map(_in_columns, replies), evenly(len(pending)))
+            faults = keep_answers(candidates.journals.folder(journal), identity, COLUMNS, replies, from_server=True)
+    if faults and len(faults) == len(wanted):
         raise ReelsiftError(f"the review server answered for no clip: {faults[-1]}")
-    record_done(plan, job, asked=len(clips), left=len(faults))
+    journals = [journal, *(name for e in experiments for name in journals_of(e.settings, "measure"))]
+    reach = STAGE.reach(experiments, (pack.roster for pack in packs))
+    write_receipt(receipt, candidates, journals, len(faults) + count_waiting(tables), reach)
 
 
-def _ask(plan: Plan, job: Job, clips: pd.DataFrame, threads: int) -> list[str]:
-    """Returns why each clip that got no reply did not."""
-    settings = plan.settings_of(job).review
-    with ExitStack() as stack:
-        if settings.backend == "builtin":
-            vectors = FrameVectors.of_job(plan, job, threads)
-            identity, prompts = vectors.identity, vectors.embedder.embed_texts(builtin.PROMPTS)
-            replies: Iterator[ModelReply] = (
-                ModelReply(key, builtin.judge(frames, prompts).model_dump())
-                for keys, batch in vectors.of(clips)
-                for key, frames in zip(keys, batch, strict=True)
-            )
-        else:
-            from reelsift.models.backends import open_chat
-
-            chat = open_chat(settings, fetched_path(plan, job), stack)
-            requests = (ModelRequest(clip.frames_key, read_stills(clip), PROMPT) for clip in clips.itertuples())
-            identity, replies = chat.identity, chat.ask(Answer, requests)
-        folder = plan.layout.journal(model_of(plan, job), plan.packs_of(job)[0].gpu_pack)
-        replies = with_progress(plan, job, replies, np.linspace(0, 1, len(clips), endpoint=False))
-        return keep_answers(folder, identity, COLUMNS, map(_in_columns, replies), from_server=True)
+def _ask(clips: pd.DataFrame, context: MeasureContext) -> tuple[str, Iterator[ModelReply]]:
+    """The model's identity, and its replies as they come."""
+    if chat := chat_model(context.settings.review):
+        model = context.chat(chat)
+        return model.identity, model.review(ModelRequest(clip.key, clip.jpegs, "") for clip in clips_of(clips))
+    vectors = context.vectors()
+    prompts = vectors.embedder.embed_texts(builtin.PROMPTS)
+    replies = (
+        ModelReply(key, builtin.judge(frames, prompts).model_dump())
+        for keys, batch in vectors.of(clips)
+        for key, frames in zip(keys, batch, strict=True)
+    )
+    return vectors.identity, replies
 
 
-def _in_columns(said: ModelReply) -> ModelReply:
+def _in_columns(reply: ModelReply) -> ModelReply:
     """An unreadable answer has a reason and nothing else."""
-    if isinstance(said.answer, NoReply):
-        return said
-    answer = {"reason": said.answer.reason} if isinstance(said.answer, Unreadable) else said.answer
-    return said._replace(answer={f"review_{name}": value for name, value in answer.items()})
+    if isinstance(reply.answer, NoReply):
+        return reply
+    answer = {"reason": reply.answer.reason} if isinstance(reply.answer, Unreadable) else reply.answer
+    return reply._replace(answer={f"review_{name}": value for name, value in answer.items()})

@@ -1,88 +1,100 @@
-"""select: the final tables."""
+"""select: an experiment's final tables."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from reelsift.jobs import candidates
-from reelsift.jobs.decided import DECIDED_COLUMNS, with_edited_captions
-from reelsift.jobs.measuring import removed_by_dedup
-from reelsift.measures.basic import COLUMNS
-from reelsift.planning.plan import Plan
-from reelsift.results.finishing import content_columns, final_clips
-from reelsift.results.given import GIVEN_COLUMNS, with_given
-from reelsift.results.spreadsheets import write_spreadsheets
-from reelsift.results.summary import summarise
-from reelsift.selection.bounds import SPAN_COLUMNS, VIDEO_COLUMNS
-from reelsift.selection.review import ANSWER_TYPES
+from reelsift.selection.decisions.decision import Decision
+from reelsift.selection.decisions.safekeeping import rescue_filled_in_sheet
+from reelsift.selection.final import Removed, final_outcome
+from reelsift.selection.spreadsheets import failed_videos, review_required, selected_clips
+from reelsift.selection.summary import Totals, summarise
+from reelsift.selection.tables import CLIP_COLUMNS, final_tables, unmatched_decisions
+from reelsift.stages import assign_captions, dedup
+from reelsift.stages.stage import Experiment, Resources, Scope, Stage
 from reelsift.storage.files import write_json
-from reelsift.storage.layout import Job
-from reelsift.storage.scans import VIDEO_SCHEMA
-from reelsift.storage.tables import read_table, write_table
+from reelsift.storage.packs import PackFiles
+from reelsift.storage.sheets import write_csv
+from reelsift.storage.tables import read_table, write_frame
 
-CLIP_COLUMNS = [
-    "clip_id", "video_id", "source", *SPAN_COLUMNS, *VIDEO_COLUMNS, *COLUMNS, "rule_score", *ANSWER_TYPES,
-    "final_score", "verdict", "reason", "duplicate_of", *DECIDED_COLUMNS,
-]  # fmt: skip
-PRIVATE_VIDEO_COLUMNS = ["mtime_ns", "stream_index", "mirrored", "copy", "spans"]
-ORDER = ["source", "video_id", "start_frame"]
-
-
-def select(plan: Plan, job: Job, threads: int) -> None:
-    experiment = plan.experiments_of(job)[0]
-    removed, by_machine = (removed_by_dedup(plan, experiment, is_unaided) for is_unaided in (False, True))
-    write_results(plan, experiment, removed, by_machine, plan.layout.results(experiment))
-    write_json(plan.layout.stamp(experiment), {"settings": job.settings})
+STAGE = Stage(
+    name="select",
+    version=2,
+    scope=Scope.EXPERIMENT,
+    follows=(dedup.STAGE, assign_captions.STAGE),
+    depends_on=lambda settings: settings.balance.model_dump(),
+    columns=CLIP_COLUMNS,
+    resources=lambda workload: Resources(mem_mb=2000 + workload.clips // 300, minutes=10 + workload.clips / 2e5),
+)
 
 
-def write_results(plan: Plan, experiment: str, removed: pd.DataFrame, by_machine: pd.DataFrame, folder: Path) -> None:
-    clips = final_clips(plan, experiment, removed)
-    unaided = final_clips(plan.unaided, experiment, by_machine) if plan.decisions else clips
-    clips = clips.assign(machine_verdict=unaided["verdict"], machine_reason=unaided["reason"])
-    clips = with_edited_captions(plan, experiment, clips).sort_values(ORDER, ignore_index=True)
-    columns = [*CLIP_COLUMNS, *content_columns(plan.variants[experiment]), "caption_is_edited"]
-    videos = _videos(plan, experiment, clips)
-    shots = _shots(plan, experiment, videos)
-    videos, clips, extras = with_given(plan, videos, clips, columns, plan.variants[experiment].score.bounds)
-    for name, table in ("videos", videos), ("shots", shots), ("clips", clips[[*columns, *GIVEN_COLUMNS, *extras]]):
-        write_table(folder / f"{name}.parquet", pa.Table.from_pandas(table, preserve_index=False))
-    write_spreadsheets(folder, videos, clips, extras)
-    write_json(folder / "summary.json", summarise(plan, experiment, videos, len(shots), clips), indent=2)
+@dataclass(frozen=True, kw_only=True)
+class TableFiles:
+    videos: Path
+    shots: Path
+    clips: Path
+    selected_clips: Path
+    review_required: Path
+    failed_videos: Path
+    unmatched_decisions: Path
+    summary: Path
+
+    @classmethod
+    def named(cls, paths: Mapping[str, str | Path]) -> Self:
+        return cls(**{field.name: Path(paths[field.name]) for field in fields(cls)})
 
 
-def _videos(plan: Plan, experiment: str, clips: pd.DataFrame) -> pd.DataFrame:
-    rows = [vars(video) for pack in plan.packs for video in candidates.videos_of(plan, experiment, pack)]
-    whole_numbers = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
-    videos = pa.Table.from_pylist(rows, VIDEO_SCHEMA).to_pandas(types_mapper=whole_numbers.get)
-    videos = videos.sort_values(ORDER[:2], ignore_index=True).drop(columns=PRIVATE_VIDEO_COLUMNS)
-    for column, counted in ("clips", clips), ("selected_clips", clips[clips["verdict"] == "selected"]):
-        videos[column] = counted["video_id"].value_counts().reindex(videos["video_id"], fill_value=0).to_numpy()
+@dataclass(frozen=True, kw_only=True)
+class RunFacts:
+    """What the tables report that no stage's output holds."""
 
-    shortest = plan.variants[experiment].clips.min_seconds
-    no_clip = (
-        videos["clips"]
-        .map(
-            lambda count: (
-                f"no clip: none of its {count} candidates was selected"
-                if count
-                else f"no clip: no shot lasts {shortest:g} s"
-            )
-        )
-        .astype("str")
-    )
-    with_earlier_note = no_clip.where(videos["reason"] == "", videos["reason"] + "; " + no_clip)
-    gave_none = (videos["status"] == "ok") & (videos["selected_clips"] == 0)
-    return videos.assign(reason=videos["reason"].mask(gave_none, with_earlier_note))
+    totals: Totals
+    cost_files: Mapping[str, list[Path]]  # By stage.
+    decisions_on_other_videos: list[Decision]
+    is_complete: bool = True  # False for the results so far.
 
 
-def _shots(plan: Plan, experiment: str, videos: pd.DataFrame) -> pd.DataFrame:
-    tables = []
-    for pack in plan.packs:
-        scans = read_table(plan.layout.output(plan.job("split", experiment, pack.name)), ["video_id", "shots"])
-        shots = pa.Table.from_struct_array(pc.list_flatten(scans["shots"]).combine_chunks()).to_pandas()
-        shots["video_id"] = scans["video_id"].take(pc.list_parent_indices(scans["shots"])).to_pandas()
-        tables.append(shots[~shots["video_id"].isin(pack.retired)])
-    readable = videos.loc[videos["status"] == "ok", ["video_id", "source"]]
-    return readable.merge(pd.concat(tables)).sort_values(ORDER, ignore_index=True)
+def run(
+    packs: list[PackFiles],
+    removals_file: Path,
+    experiment: Experiment,
+    facts: RunFacts,
+    stamp: str,
+    *,
+    files: TableFiles,
+    stamp_file: Path,
+) -> None:
+    """`stamp` stands for all that the tables are made with."""
+    selection = write_tables(packs, read_table(removals_file).to_pandas(), experiment, facts, files=files)
+    write_json(stamp_file, {"settings": stamp, "selection": selection})
+
+
+def write_tables(
+    packs: list[PackFiles], removals: pd.DataFrame, experiment: Experiment, facts: RunFacts, *, files: TableFiles
+) -> str:
+    """Returns the digest of the selection, by which an export is known to match it."""
+    settings = experiment.settings
+    removed = Removed.among(removals, experiment.fingerprints["dedup"])
+    outcome = final_outcome(packs, settings, removed, facts.is_complete)
+    tables = final_tables(outcome, packs, settings)
+    summary = summarise(tables, packs, settings, facts.totals, facts.cost_files)
+    unmatched = unmatched_decisions(outcome, packs, facts.decisions_on_other_videos)
+    summary["counts"]["unmatched_decisions"] = len(unmatched)
+
+    write_frame(files.videos, tables.videos)
+    write_frame(files.shots, tables.shots)
+    write_frame(files.clips, tables.clips[tables.clip_columns])
+    write_csv(files.selected_clips, selected_clips(tables.clips, tables.extra_columns))
+    write_csv(files.failed_videos, failed_videos(tables.videos))
+    write_csv(files.unmatched_decisions, unmatched)
+    to_review = review_required(tables.clips, tables.extra_columns)
+    # Someone may have been filling it in while the run went on.
+    rescue_filled_in_sheet(files.review_required, packs[0].layout.decisions, settings.tables.encoding)
+    write_csv(files.review_required, to_review)
+    write_json(files.summary, summary, indent=2)
+
+    selected = tables.clips.loc[tables.clips["verdict"] == "selected", ["clip_id", "caption"]]
+    return f"{pd.util.hash_pandas_object(selected, index=False).sum():016x}"

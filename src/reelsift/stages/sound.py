@@ -1,50 +1,66 @@
 """sound: the audio and the subtitles of the clips that dedup left."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from pathlib import Path
 
 import pandas as pd
 
-from reelsift.addresses import shown
-from reelsift.errors import ReelsiftError
-from reelsift.jobs import candidates
-from reelsift.jobs.downloads import release
-from reelsift.jobs.measuring import steps
-from reelsift.jobs.workbench import take_measures
-from reelsift.measures.subtitles import first_url
-from reelsift.models.hub import download
-from reelsift.network import PassingFault
-from reelsift.planning.plan import Plan
-from reelsift.records import Video
-from reelsift.storage.files import atomic
-from reelsift.storage.layout import Job
+from reelsift.measures.context import MeasureContext
+from reelsift.measures.registry import measures_of
+from reelsift.selection.candidates import Candidates
+from reelsift.selection.final import Removed
+from reelsift.selection.steps import Step, View, steps
+from reelsift.stages.assignments import read_shares
+from reelsift.stages.model_jobs import is_whole_receipt, resources_for_measures, take_steps, write_receipt
+from reelsift.stages.refetch import at_hand, fetch_subtitles
+from reelsift.stages.stage import Experiment, Resources, Scope, Stage, Workload
+from reelsift.storage.packs import PackFiles
 
 
-def sound(plan: Plan, job: Job, threads: int) -> None:
-    if not plan.refetch_for(job):
-        fetch_subtitles(plan, job)
-    take_measures(plan, job, threads)
-    release(plan, job)
+def _resources(workload: Workload) -> Resources:
+    measures = [measure for settings in workload.experiments for measure in measures_of(settings, "sound")]
+    return resources_for_measures(workload, measures, workload.assigned.get("clips", 0))
 
 
-def videos_to_hear(plan: Plan, job: Job) -> list[Video]:
-    """The videos that the job will open."""
-    ids = {video_id for clips in _unanswered(plan, job, "sound") for video_id in clips["video_id"]}
-    videos = candidates.videos_of(plan, plan.experiments_of(job)[0], plan.packs_of(job)[0])
-    return [video for video in videos if video.video_id in ids and video.has_audio]
+STAGE = Stage(name="sound", scope=Scope.CPU_PACK, resources=_resources, is_whole=is_whole_receipt)
 
 
-def fetch_subtitles(plan: Plan, job: Job) -> None:
-    """After a passing fault there is no file, and the next run tries again."""
-    for url in {url for clips in _unanswered(plan, job, "subtitles") for url in first_url(clips).dropna()}:
-        if not (path := plan.layout.subtitles(url)).exists():
-            with suppress(PassingFault), atomic(path) as draft:
-                try:
-                    draft.write_bytes(download(url))
-                except ReelsiftError as error:  # Like a video without subtitles.
-                    print(f"no subtitles at {shown(url)}: {error}", flush=True)
-                    draft.touch()
+def run(
+    pack: PackFiles,
+    removals_file: Path,
+    refetched_files: list[Path],
+    experiments: list[Experiment],
+    context: MeasureContext,
+    *,
+    receipt: Path,
+) -> None:
+    candidates = Candidates([pack])
+    views = survivors(candidates, read_shares([removals_file]), experiments)
+    videos = at_hand(pack.videos(pack.roster.sources), refetched_files)
+    context.videos = {video.video_id: video for video in videos}
+
+    def with_subtitles_fetched() -> Iterator[Step]:
+        for step in steps(candidates, "sound", views, are_taken=True):
+            if not refetched_files:  # Otherwise that job has brought them, from a host with internet.
+                fetch_subtitles(subtitle_urls(step), pack.layout)
+            yield step
+
+    measures = [measure for e in experiments for measure in measures_of(e.settings, "sound")]
+    unanswered = take_steps(with_subtitles_fetched(), measures, candidates, context, receipt)
+    write_receipt(receipt, candidates, (measure.journal for measure in measures), unanswered)
 
 
-def _unanswered(plan: Plan, job: Job, measure: str) -> Iterator[pd.DataFrame]:
-    return (step.unanswered for step in steps(plan, job, has_run=False) if step.measure.name == measure)
+def survivors(candidates: Candidates, removals: pd.DataFrame, experiments: list[Experiment]) -> list[View]:
+    """Each experiment's clips after dedup. The machine's verdict is kept beside a person's, so both get a view."""
+    views = []
+    for experiment in experiments:
+        removed = Removed.among(removals, experiment.fingerprints["dedup"])
+        has_two_sides = candidates.decisions or not removed.with_people.index.equals(removed.by_machine.index)
+        for with_people in (True, False) if has_two_sides else (True,):
+            clips = candidates.deduplicated(experiment.settings, removed.of(with_people), with_people)
+            views.append((experiment.settings, clips))
+    return views
+
+
+def subtitle_urls(step: Step) -> set[str]:
+    return set(step.pending["subtitle_url"].dropna()) if step.measure.name == "subtitles" else set()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from typing import Any
 
 from reelsift.errors import ReelsiftError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @contextmanager
@@ -22,9 +23,24 @@ def atomic(path: Path, private: bool = False) -> Iterator[Path]:
         if private:
             draft.touch(mode=0o600)
         yield draft
+        sync(draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def sync(path: Path) -> None:
+    """Without this, a crash just after a rename can leave an empty file under the final name."""
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+
+
+def size_on_disk(path: Path) -> int | None:
+    """None if there is no such file."""
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return None
 
 
 def check_version(version: int, path: Path) -> None:
@@ -34,7 +50,11 @@ def check_version(version: int, path: Path) -> None:
 
 def write_json(path: Path, content: dict[str, Any], indent: int | None = None, private: bool = False) -> None:
     with atomic(path, private) as draft:
-        draft.write_text(json.dumps({"format_version": FORMAT_VERSION, **content}, indent=indent))
+        draft.write_bytes(as_json(content, indent))
+
+
+def as_json(content: dict[str, Any], indent: int | None = None) -> bytes:
+    return json.dumps({"format_version": FORMAT_VERSION, **content}, indent=indent).encode()
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -43,6 +63,25 @@ def read_json(path: Path) -> dict[str, Any]:
     return content
 
 
+def read_cached_json(path: Path) -> dict[str, Any] | None:
+    """For a file that can be made again. Returns None if it is gone or cut short."""
+    try:
+        return read_json(path)
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def write_once(path: Path, content: bytes) -> None:
+    """For a file that is named by its content, and so needs writing only if it is gone or cut short."""
+    if size_on_disk(path) != len(content):
+        with atomic(path) as draft:
+            draft.write_bytes(content)
+
+
 def fingerprint(*parts: object) -> str:
     """A short, stable name for JSON-like values."""
     return hashlib.blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=6).hexdigest()
+
+
+def name_by_content(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]

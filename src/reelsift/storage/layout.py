@@ -7,7 +7,7 @@ from reelsift.storage.files import fingerprint
 
 TABLES = (
     "selected_clips.csv", "review_required.csv", "failed_videos.csv", "videos.parquet", "shots.parquet",
-    "clips.parquet", "summary.json",
+    "clips.parquet", "unmatched_decisions.csv", "summary.json",
 )  # fmt: skip
 PAGES = {
     "overview": "report.html",
@@ -15,14 +15,6 @@ PAGES = {
 }
 COMPARISON = ("reports/comparison.html", "comparison.csv", "comparison.tex")
 RESOLVED_CONFIG = "resolved_config.yaml"
-ENDINGS = {"split": "parquet", "score": "parquet", "dedup": "parquet", "cut": "parquet"}
-
-
-@dataclass(frozen=True)
-class Job:
-    stage: str
-    settings: str  # The fingerprint of all that the result depends on.
-    video: str  # The name of a pack, or of the experiment for the stages that run once.
 
 
 @dataclass(frozen=True)
@@ -45,6 +37,9 @@ class Layout:
     def catalog(self) -> Path:
         return self.work / "catalog"
 
+    def pack(self, name: str) -> Path:
+        return self.catalog / f"{name}.json"
+
     @property
     def plans(self) -> Path:
         return self.work / "plans"
@@ -56,6 +51,9 @@ class Layout:
     def rows(self, name: str) -> Path:
         """What the sources say about a pack's videos."""
         return self.work / "rows" / f"{name}.json"
+
+    def roster(self, name: str) -> Path:
+        return self.work / "rosters" / f"{name}.json"
 
     def locations(self, pack: str) -> Path:
         """The addresses that hold secrets. Only their owner can read them."""
@@ -85,21 +83,41 @@ class Layout:
         return self.work / "heartbeat"
 
     @property
+    def used_slurm(self) -> Path:
+        """Exists once a run has submitted jobs, which may outlive it."""
+        return self.work / "used-slurm"
+
+    @property
     def latest_run(self) -> Path:
         return self.work / "latest.json"
 
-    def output(self, job: Job, ending: str | None = None) -> Path:
-        """With `ending`: another file of the same job."""
-        return self.work / job.stage / job.settings / f"{job.video}.{ending or ENDINGS.get(job.stage, 'json')}"
+    def fetch_note(self, model_key: str) -> Path:
+        """Says where the rule `fetch` put a model."""
+        return self.work / "fetch" / model_key / "model.json"
 
-    def journal(self, model: str, pack: str) -> Path:
-        return self.work / "journals" / model / pack
+    @property
+    def weights(self) -> Path:
+        """For the model files that have no cache of their own."""
+        return self.work / "weights"
+
+    @property
+    def journals(self) -> Path:
+        return self.work / "journals"
+
+    @property
+    def known_videos(self) -> Path:
+        """Which footage has which id. People's decisions depend on it, so it lies outside work/."""
+        return self.out / "known_videos.json"
 
     def results(self, experiment: str) -> Path:
         return self.out / "experiments" / experiment if experiment else self.out
 
     def export(self, experiment: str) -> Path:
         return self.results(experiment) / "export"
+
+    def set_aside(self, experiment: str) -> Path:
+        """For the files of an export that were found changed, and were replaced."""
+        return self.results(experiment) / "export-set-aside"
 
     def stamp(self, experiment: str) -> Path:
         """Says which settings an experiment's tables were made with."""
@@ -111,5 +129,5 @@ class Layout:
 
     @property
     def own_folders(self) -> list[Path]:
-        made = [self.out / name for name in ("experiments", "export", "reports")]
+        made = [self.out / name for name in ("experiments", "export", "export-set-aside", "reports")]
         return [self.work, self.logs, self.snapshot, self.sources, self.decisions, *made]

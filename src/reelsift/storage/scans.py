@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from reelsift.records import Clip, Shot, Video
+from reelsift.storage.files import read_json, write_json
 from reelsift.storage.tables import read_table
 
 ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
@@ -35,13 +36,24 @@ def read_videos(path: Path) -> list[Video]:
     return [Video(**row) for row in read_table(path, VIDEO_SCHEMA.names).to_pylist()]
 
 
+def read_troubled_videos(path: Path) -> list[Video]:
+    """Those that failed or were filtered. Most packs have none, and for them one column is all that is read."""
+    if set(read_table(path, ["status"])["status"].to_pylist()) == {"ok"}:
+        return []
+    return [video for video in read_videos(path) if video.status != "ok"]
+
+
+def write_video_list(path: Path, videos: typing.Iterable[Video], **more: object) -> None:
+    """A pack's videos, as the stages before the decode pass them on."""
+    write_json(path, {"videos": [vars(video) for video in videos], **more})
+
+
+def read_video_list(path: Path) -> list[Video]:
+    return [Video(**row) for row in read_json(path)["videos"]]
+
+
 def read_pictures(path: str | Path, offset: int, sizes: typing.Iterable[int]) -> list[bytes]:
     ends = [0, *accumulate(sizes)]
     with Path(path).open("rb", buffering=0) as file:
         joined = os.pread(file.fileno(), ends[-1], offset)
     return [joined[start:end] for start, end in pairwise(ends)]
-
-
-def read_stills(clip: Any) -> list[bytes]:
-    """The JPEGs of a row of the clips table."""
-    return read_pictures(clip.frames_file, clip.frames_offset, clip.still_sizes)

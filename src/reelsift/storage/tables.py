@@ -1,21 +1,39 @@
 """Versioned Parquet tables."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet as pq
 from pydantic_core import from_json, to_json
 
-from reelsift.storage.files import FORMAT_VERSION, atomic, check_version
+from reelsift.storage.files import FORMAT_VERSION, atomic, check_version, size_on_disk
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 VERSION_KEY = b"reelsift_format_version"
+SIDE_FILE_KEY = b"reelsift_side_file_bytes"
 LONGEST_JSON_ROW = 900_000  # Arrow refuses a megabyte, which is half an hour of video.
 
 
 def stamped(schema: pa.Schema) -> pa.Schema:
     return schema.with_metadata({**(schema.metadata or {}), VERSION_KEY: str(FORMAT_VERSION)})
+
+
+def side_file_note(side_file_bytes: int) -> dict[bytes, str]:
+    """Metadata for a table whose rows point into another file, by which that file is known to be whole."""
+    return {SIDE_FILE_KEY: str(side_file_bytes)}
+
+
+def is_whole_table(path: Path, side_file: Path | None = None) -> bool:
+    """Reads only the footer, which is the first thing that a truncated Parquet file loses."""
+    try:
+        metadata = pq.read_metadata(path).metadata
+    except (FileNotFoundError, pa.ArrowInvalid):
+        return False
+    return side_file is None or metadata.get(SIDE_FILE_KEY) == str(size_on_disk(side_file)).encode()
 
 
 def check_stamp(schema: pa.Schema, path: Path) -> None:
@@ -36,6 +54,10 @@ def table_of(rows: list[dict[str, Any]], schema: pa.Schema) -> pa.Table:
 def write_table(path: Path, table: pa.Table) -> None:
     with atomic(path) as draft:
         pq.write_table(table.replace_schema_metadata(stamped(table.schema).metadata), draft, compression="zstd")
+
+
+def write_frame(path: Path, frame: "pd.DataFrame") -> None:
+    write_table(path, pa.Table.from_pandas(frame, preserve_index=False))
 
 
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:

@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 
 from reelsift.config.export import Cutting
-from reelsift.errors import BadVideo, ReelsiftError
+from reelsift.errors import ReelsiftError
 from reelsift.export.cutting import picture
 from reelsift.export.cutting.copying import copy_packets
 from reelsift.export.cutting.encoder import Encoder
@@ -21,6 +21,7 @@ from reelsift.export.cutting.tracking import face_boxes
 from reelsift.export.ledger import digest_of
 from reelsift.export.records import Cut, LeftOut, Order
 from reelsift.records import Video
+from reelsift.video.identity import unchanged
 
 Task = tuple[Order, Window]
 
@@ -29,7 +30,7 @@ def cut_video(
     video: Video, orders: list[Order], cutting: Cutting, scratch: Path, threads: int = 1
 ) -> Iterator[tuple[Order, Cut, Path]]:
     """Each clip's record with its file, which has to be moved away before the next is asked for."""
-    refuse_if_changed(video)
+    unchanged(video)
     encoder, draft = Encoder(cutting, threads), scratch / f"{video.video_id}.draft"
     left = {order.clip_id: order for order in orders}
     for make_index in index_from_packets, index_from_decode:
@@ -37,17 +38,6 @@ def cut_video(
             if left and (index := make_index(video)):
                 for cut in _cut_all(index, list(left.values()), encoder, draft):
                     yield left.pop(cut.clip_id), cut, draft
-
-
-def refuse_if_changed(video: Video) -> None:
-    if video.copy:
-        return
-    try:
-        now = Path(video.path).stat()
-    except OSError as error:
-        raise BadVideo(f"unreadable: {error.strerror}", retry=True) from None
-    if (now.st_size, now.st_mtime_ns) != (video.size_bytes, video.mtime_ns):
-        raise BadVideo("changed: the source is not the file that was analysed; run again to analyse it", retry=True)
 
 
 def _cut_all(index: Index, orders: list[Order], encoder: Encoder, draft: Path) -> Iterator[Cut]:
@@ -82,7 +72,7 @@ def _cut_in_order(index: Index, tasks: list[Task], encoder: Encoder, draft: Path
                     size = _encode(video, order, window, own, ahead, sound, encoder, draft)
                     for _ in own:  # A filter of the user's may have needed only some of them.
                         pass
-                refuse_if_changed(video)
+                unchanged(video)
                 yield _checked(order, window, size, index, cutting, draft)
             except LeftOut as cause:
                 yield Cut(order.clip_id, str(cause))

@@ -24,6 +24,7 @@ FFMPEG = ["ffmpeg", "-v", "error", "-nostdin", "-y"]
 CPU_ENCODERS = {"h264": "libx264", "h265": "libx265"}
 GPU_ENCODERS = {"h264": "h264_nvenc", "h265": "hevc_nvenc"}
 GPU_SPEEDS = {"ultrafast": "p1", "veryfast": "p2", "fast": "p4", "medium": "p5", "slow": "p7"}
+ROWS_PER_THREAD = 120
 GPU_SIDES = range(160, 4097)
 
 
@@ -81,8 +82,9 @@ class Encoder:
             return [*words, "-c:v", name, "-preset", GPU_SPEEDS[cutting.speed], *quality]
         words += ["-c:v", CPU_ENCODERS[cutting.codec], "-preset", cutting.speed, *(rate or ["-crf", str(cutting.crf)])]
         if cutting.codec == "h265":
-            return [*words, "-x265-params", f"log-level=error:pools={self.threads}"]
-        return [*words, "-threads:v", str(self.threads * 3 // 2)]  # As x264 itself chooses for so many cores.
+            return [*words, "-x265-params", f"log-level=error:no-info=1:frame-threads=2:pools={self.threads}"]
+        # The bytes depend on this number, so it follows the picture and not the job: a clip cut again is the same file.
+        return [*words, "-threads:v", str(min(max(3, size[1] // ROWS_PER_THREAD), 16))]
 
     @contextmanager
     def _ffmpeg(self, inputs: list[str], options: list[str], sound: Sound | None, path: Path) -> Iterator[IO[bytes]]:

@@ -31,12 +31,14 @@ def content(results: Results, gallery: Gallery) -> dict[str, Any]:
         "lengths": histogram(clips["duration_s"]),
         "makeup": makeup,
         "cards": gallery.cards(results.first(is_selected, EXAMPLES)),
-        "map": _map(results.first(is_selected, MOST_POINTS), gallery) if results.settings.embed.enabled else None,
+        "map": _map(results.first(is_selected, MOST_POINTS), results, gallery)
+        if results.settings.embed.enabled
+        else None,
     }
 
 
-def _map(clips: pd.DataFrame, gallery: Gallery) -> dict[str, Any] | None:
-    parts = list(gallery.stored().vectors(clips["clip_id"]))
+def _map(clips: pd.DataFrame, results: Results, gallery: Gallery) -> dict[str, Any] | None:
+    parts = list(gallery.stored.vectors(results.settings, clips["clip_id"]))
     if sum(len(rows) for rows, _ in parts) < 3:
         return None
     rows, vectors = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))

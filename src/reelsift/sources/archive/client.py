@@ -8,7 +8,7 @@ import httpx
 
 from reelsift.config.sources import Archive
 from reelsift.errors import ReelsiftError
-from reelsift.network import PassingFault, fault_of, is_loopback, patiently, raise_if_passing, user_agent
+from reelsift.network.faults import PassingFault, fault_of, is_loopback, patiently, raise_if_passing, user_agent
 
 PAGE_SIZES = (100, 10_000)
 TIMEOUT_S = 120

@@ -12,7 +12,7 @@ from typing import Any
 
 from reelsift.config.sources import Archive
 from reelsift.errors import ReelsiftError
-from reelsift.network import PassingFault
+from reelsift.network.faults import PassingFault
 from reelsift.sources.archive.client import ArchiveClient
 from reelsift.sources.archive.items import item_rows, page_url, trimmed
 from reelsift.sources.archive.logbook import Logbook

@@ -10,14 +10,14 @@ from pathlib import Path
 from reelsift.addresses import VIDEO_ENDINGS, host_of, is_web, well_formed
 from reelsift.config.sources import Download
 from reelsift.errors import BadVideo
-from reelsift.network import PassingFault, patiently
+from reelsift.network.faults import PassingFault, patiently
+from reelsift.network.web import Web
 from reelsift.records import Video
 from reelsift.sources.transfer import pages
 from reelsift.sources.transfer.files import Mismatch, NotAFile, Transfer, can_verify, digest
 from reelsift.sources.transfer.refusals import UNKNOWN_PAGE, TooLarge
 from reelsift.sources.transfer.room import Room
 from reelsift.sources.transfer.stores import open_stored
-from reelsift.sources.transfer.web import Web
 from reelsift.storage.files import fingerprint
 
 # Videos of one host that failed in a row: from the first count on they get one try, from the second none.

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from reelsift.config.sources import Download
 from reelsift.errors import BadVideo
-from reelsift.network import PassingFault
+from reelsift.network.faults import PassingFault
+from reelsift.network.stream import Opener, Stream
 from reelsift.records import Video
 from reelsift.sources.transfer.refusals import TooLarge
-from reelsift.sources.transfer.stream import Opener, Stream
 
 Claim = Callable[[int], None]  # Returns once the budget has room for a file of this size.
 

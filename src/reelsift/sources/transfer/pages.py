@@ -10,7 +10,7 @@ from typing import Any
 from reelsift.addresses import VIDEO_ENDINGS, without_secrets
 from reelsift.config.sources import Download
 from reelsift.errors import BadVideo
-from reelsift.network import PassingFault
+from reelsift.network.faults import PassingFault
 from reelsift.sources.transfer.files import Claim
 from reelsift.sources.transfer.refusals import TooLarge
 from reelsift.video.probe import SELF_CONTAINED

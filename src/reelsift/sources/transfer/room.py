@@ -61,7 +61,7 @@ class Room:
             time.sleep(POLL_S)
 
     def _measure(self) -> None:
-        self._waiting = sum(size_of(other) for other in self._layout.downloads.glob("[0-9]*") if other != self._folder)
+        self._waiting = sum(map(size_of, set(self._layout.downloads.glob("*")) - {self._folder, self._layout.kept}))
         self._kept = size_of(self._layout.kept)
 
 

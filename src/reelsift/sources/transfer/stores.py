@@ -6,9 +6,9 @@ from typing import Any
 
 from reelsift.addresses import without_secrets
 from reelsift.errors import BadVideo
-from reelsift.network import PassingFault
+from reelsift.network.faults import PassingFault
+from reelsift.network.stream import Stream
 from reelsift.sources.stores import checksum_of, file_system
-from reelsift.sources.transfer.stream import Stream
 
 BLOCK = 2**24
 

@@ -1,1 +1,0 @@
-"""What the stages' jobs share: reading what earlier ones stored, asking models, and keeping sources at hand."""

@@ -1,0 +1,1 @@
+"""HTTP, for downloads and for model servers."""

@@ -1,1 +1,0 @@
-"""What a run will do, settled before its first job."""
