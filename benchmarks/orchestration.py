@@ -14,7 +14,9 @@ from benchmarks.common import NO_MODELS, encoded, measure, reelsift_run, table
 from benchmarks.speed import inputs
 from reelsift.cli.bundled import SLURM_PROFILE, SNAKEFILE
 from reelsift.config.load import validate
-from reelsift.workflow.planning import make_plan
+from reelsift.stages import download
+from reelsift.workflow.planning import draft_plan
+from reelsift.workflow.progress import known_jobs
 from reelsift.workflow.start import start_run
 
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", SNAKEFILE]
@@ -58,14 +60,15 @@ def planning(footage: Path, work: Path) -> str:
         }
         (folder / "config.yaml").write_text(yaml.safe_dump(config))
         dry = measure([*SNAKEMAKE, "--configfile", "config.yaml", "--profile", SLURM_PROFILE, "--dry-run"], cwd=folder)
-        plan, unwritten = make_plan(validate(config), on_cluster=True)
-        frozen = start_run(plan, unwritten)
-        jobs = sum(
-            len(plan.jobs(stage)) for stage in ("ffprobe", "split", "score", "review", "embed", "dedup", "select")
+        draft = draft_plan(validate(config), on_cluster=True)
+        plan, frozen = draft.plan, start_run(draft, to_redo=[])
+        again = measure(
+            [*SNAKEMAKE, "--configfile", "config.yaml", "--profile", SLURM_PROFILE, "--dry-run"], cwd=folder
         )
+        jobs = sum(job.stage is not download.STAGE for job in known_jobs(plan))
         assert re.search(r"total +\d+", dry.output)
         # A cluster job is Snakemake reading the workflow twice, then the stage; download is the stage that does least.
-        job = plan.jobs("download")[0]
+        job = plan.jobs(download.STAGE)[0]
         as_job = [
             *SNAKEMAKE,
             "--mode",
@@ -78,14 +81,24 @@ def planning(footage: Path, work: Path) -> str:
             "download",
             "--force",
         ]
-        as_job += ["--target-jobs", f"download:settings={job.settings},video={job.video}"]
+        as_job += ["--target-jobs", f"download:download={job.key},video={job.video}"]
         start = measure(as_job, cwd=folder, env={**os.environ, "REELSIFT_PLAN": str(frozen)})
-        files = FILES_PER_JOB * (jobs + len(plan.packs)) + len(plan.packs)
+        files = FILES_PER_JOB * (jobs + len(plan.packs)) + 2 * len(plan.packs)
         rows.append(
-            [f"{count:,}", f"{dry.wall_s:.1f}", f"{dry.peak_mb:.0f}", jobs, f"{files:,}", f"{2 * start.wall_s:.1f}"]
+            [
+                f"{count:,}",
+                f"{dry.wall_s:.1f}",
+                f"{again.wall_s:.1f}",
+                f"{dry.peak_mb:.0f}",
+                jobs,
+                f"{files:,}",
+                f"{2 * start.wall_s:.1f}",
+            ]
         )
         shutil.rmtree(folder)
-    return table(["videos listed", "planning, s", "memory, MB", "cluster jobs", "most files", "job start, s"], rows)
+    return table(
+        ["videos listed", "planning, s", "again, s", "memory, MB", "cluster jobs", "most files", "job start, s"], rows
+    )
 
 
 def real_runs(footage: Path, work: Path) -> str:

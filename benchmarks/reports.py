@@ -1,30 +1,28 @@
 """Reports and experiments over made-up runs, whose clips have one real video's frames and random measures."""
 
 import shutil
-import sys
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from reelsift.jobs.weights import fetch_job
-from reelsift.planning import fingerprints
 
-from benchmarks.common import NO_MODELS, measure, reelsift_run, table
+from benchmarks.common import NO_MODELS, reelsift_run, table
 from benchmarks.dedup_scale import made_up
 from benchmarks.orchestration import linked
-from reelsift.cli.bundled import SCRIPTS
 from reelsift.config.load import MAIN, validate, with_absolute_paths
-from reelsift.models.vectors import _as_column
+from reelsift.models.journal_names import embed_journal, review_journal
+from reelsift.models.vectors import as_column
 from reelsift.reports.ablations.metrics import NAMES, accuracy
 from reelsift.selection.decisions.sample import draw_sample
-from reelsift.storage.files import write_json
+from reelsift.stages import dedup, download, ffprobe, score, split
 from reelsift.storage.journal import JournalWriter
 from reelsift.storage.layout import COMPARISON, PAGES
-from reelsift.storage.tables import read_table, write_table
-from reelsift.workflow.plan import PACK_STAGES, Plan, latest_run
-from reelsift.workflow.planning import make_plan
+from reelsift.storage.tables import read_table, side_file_note, write_frame, write_table
+from reelsift.workflow.latest import latest_run
+from reelsift.workflow.plan import Plan
+from reelsift.workflow.planning import draft_plan
 from reelsift.workflow.start import start_run
 from tests.reports.browser import chromium_page
 
@@ -37,23 +35,24 @@ def made_up_run(footage: Path, work: Path, clips: int, **config) -> Plan:
     """As far as the model stages, whose answers are in the journals. A tenth of the clips are copies."""
     reelsift_run([footage / SEED], work / "seed", NO_MODELS)
     seed = latest_run(work / "seed")[0]
-    old = {stage: seed.jobs(stage)[0] for stage in PACK_STAGES}
-    scan, measured = (read_table(seed.layout.output(old[stage])) for stage in ("split", "score"))
+    stages = download.STAGE, ffprobe.STAGE, split.STAGE, score.STAGE
+    old = {stage.name: seed.output(seed.jobs(stage)[0]) for stage in stages}
+    scan, measured = read_table(old["split"]), read_table(old["score"])
     videos = -(-clips // len(measured))
     sources = linked([footage / SEED], work / "videos", videos)
     config = {"sources": [str(sources)], "out": str(work / "out"), "packs": {"cpu_videos": videos}, **config}
-    plan, unwritten = make_plan(with_absolute_paths(validate(config)), on_cluster=False)
-    start_run(plan, unwritten)
-    [pack] = unwritten.packs
-    new, output = {stage: plan.jobs(stage)[0] for stage in PACK_STAGES}, plan.layout.output
-    for stage, ending in ("download", None), ("ffprobe", None), ("split", "frames"):
-        output(new[stage]).parent.mkdir(parents=True)
-        shutil.copyfile(seed.layout.output(old[stage], ending), output(new[stage], ending))
+    draft = draft_plan(with_absolute_paths(validate(config)), on_cluster=False)
+    start_run(draft, to_redo=[])
+    plan, [pack] = draft.plan, draft.new_packs
+    new = {stage.name: plan.output(plan.jobs(stage)[0]) for stage in stages}
+    for stage, ending in ("download", ".json"), ("ffprobe", ".json"), ("split", ".frames"):
+        new[stage].parent.mkdir(parents=True)
+        shutil.copyfile(old[stage].with_suffix(ending), new[stage].with_suffix(ending))
 
     ids = pd.Series([video.video_id for video in pack.videos])
     scans = scan.drop_columns(["video_id", "source", "clips"]).take(np.zeros(videos, int))
     scans = scans.append_column("video_id", pa.array(ids)).append_column("source", [[v.source for v in pack.videos]])
-    write_table(output(new["split"]), scans)
+    write_table(new["split"], scans)
 
     random, (prints, vectors, _) = np.random.default_rng(0), made_up(min(clips, 100_000), 0, work)
     rows = measured.take(np.arange(clips) % len(measured)).to_pandas()
@@ -64,40 +63,39 @@ def made_up_run(footage: Path, work: Path, clips: int, **config) -> Plan:
         rows[column] = np.resize(prints[column].to_numpy(), clips)
     for column, spread in SPREADS.items():
         rows[column] *= random.lognormal(0, spread, clips)
-    output(new["score"]).parent.mkdir(parents=True)
-    shutil.move(work / "traces", output(new["score"], "traces"))
-    write_table(output(new["score"]), pa.Table.from_pandas(rows, measured.schema, preserve_index=False))
+    new["score"].parent.mkdir(parents=True)
+    traces = shutil.move(work / "traces", new["score"].with_suffix(".traces"))
+    scored = pa.Table.from_pandas(rows, measured.schema, preserve_index=False)
+    write_table(new["score"], scored.replace_schema_metadata(side_file_note(traces.stat().st_size)))
 
-    score = random.normal(85, 15, clips).clip(0, 100).round()
-    answers = {"review_accepted": score >= 70, "review_confidence": random.beta(8, 1, clips), "review_score": score}
+    marks = random.normal(85, 15, clips).clip(0, 100).round()
+    answers = {"review_accepted": marks >= 70, "review_confidence": random.beta(8, 1, clips), "review_score": marks}
     journals = {
-        fingerprints.reviewer(plan.settings): {**answers, "review_reason": ["a made-up answer"] * clips},
-        fingerprints.embedder(plan.settings): {"vector": _as_column(np.resize(vectors, (clips, vectors.shape[1])))},
+        review_journal(plan.settings): {**answers, "review_reason": ["a made-up answer"] * clips},
+        embed_journal(plan.settings): {"vector": as_column(np.resize(vectors, (clips, vectors.shape[1])))},
     }
     for model, columns in journals.items():
-        with JournalWriter(plan.layout.journal(model, pack.gpu_pack)) as journal:
+        with JournalWriter(plan.layout.journals / model / pack.gpu_pack) as journal:
             journal.append(rows["frames_key"].tolist(), 0, model=["made up"] * clips, **columns)
-    write_json(output(fetch_job(plan, plan.jobs("review")[0])), {"path": "", "paths": {}})
     return plan
 
 
 def million_clips(footage: Path, work: Path, clips: int = 1_000_000) -> str:
     plan = made_up_run(footage, work, clips, dedup={"enabled": False})
-    frozen = plan.freeze()
 
-    def job(stage: str, settings: str = "pages"):
-        return measure([sys.executable, "-P", SCRIPTS / f"{stage}.py", frozen, settings, "all", 1])
+    def until(rule: str):
+        return reelsift_run([work / "videos"], plan.layout.out, ["dedup.enabled=false"], "--", "--until", rule)
 
     # De-duplication has its own benchmark: here every tenth clip that goes on is declared a copy of the next.
-    job("dedup", plan.job("dedup", MAIN).settings)
-    ids = read_table(plan.layout.output(plan.jobs("score")[0]), ["clip_id"])["clip_id"].to_pandas()
+    until("dedup")
+    ids = read_table(plan.output(plan.jobs(score.STAGE)[0]), ["clip_id"])["clip_id"].to_pandas()
     pairs = clips // 10
     copies = {"clip_id": ids[::10].to_numpy()[:pairs], "duplicate_of": ids[1::10].to_numpy()[:pairs]}
     copies = pd.DataFrame(copies).assign(verdict="duplicate", reason="same footage as a better clip")
-    for ending in None, "machine":
-        write_table(plan.layout.output(plan.job("dedup", MAIN), ending), pa.Table.from_pandas(copies))
-    job("select", plan.job("select", MAIN).settings)
-    report, _ = job("report"), job("compare")
+    copies = copies.assign(selection=plan.fingerprints[MAIN]["dedup"], with_people=True)
+    write_frame(plan.output(plan.jobs(dedup.STAGE)[0]), copies)
+    until("select")
+    report, _ = until("report"), until("compare")
 
     rows = []
     with chromium_page() as page:

@@ -1,16 +1,13 @@
 """Split and score beside a bare decode, PySceneDetect, and the PySceneDetect and OpenCV baseline."""
 
 import json
-import os
 import sys
 from pathlib import Path
 
 from benchmarks.common import NO_MODELS, encoded, measure, reelsift_run, table
-from reelsift.config.load import MAIN
-from reelsift.workflow.latest import latest_run
+from reelsift.storage.files import read_json
 
 EDIT = [("mdn_tears_of_steel_battle.webm", 28, 20), ("sintel_rooftops.mp4", 0, 20), ("bbb_480p_30s.mp4", 8, 20)]
-SPLIT_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # As in the rule.
 TURNS = 3
 X264 = ["-c:v", "libx264", "-preset", "medium", "-crf", 23]
 FORMATS = {
@@ -95,13 +92,8 @@ def memory(footage: Path, work: Path) -> str:
     rows = []
     for minutes in (1, 120):
         out = work / f"memory-{minutes}"
-        reelsift_run([looped(footage, minutes)], out, NO_MODELS, "--cores", "2", "--", "--until", "ffprobe")
-        plan, _ = latest_run(out)
-        job = plan.job("split", MAIN, plan.packs[0].name)
-        usage = measure(
-            [sys.executable, "-P", "workflow/scripts/split.py", plan.freeze(), job.settings, job.video, 2],
-            env={**os.environ, **SPLIT_ENVIRONMENT},
-        )
-        stored = sum(plan.layout.output(job, ending).stat().st_size for ending in ("parquet", "frames"))
-        rows.append([minutes, f"{usage.peak_mb:.0f}", f"{stored / 1e6:.1f}"])
+        reelsift_run([looped(footage, minutes)], out, NO_MODELS, "--cores", "2", "--", "--until", "split")
+        [cost] = out.glob("work/split/*/*.cost")
+        stored = sum(cost.with_suffix(ending).stat().st_size for ending in (".parquet", ".frames"))
+        rows.append([minutes, read_json(cost)["peak_mb"], f"{stored / 1e6:.1f}"])
     return table(["minutes of 1080p", "peak memory, MB", "stored, MB"], rows)

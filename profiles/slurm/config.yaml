@@ -1,4 +1,4 @@
-# The account, the partitions and the GPU type are set under `cluster:` in config/config.yaml.
+# `cluster:` in config/config.yaml sets the account, the partitions and the GPU type, and overrides what is set here.
 executor: slurm
 jobs: 100 # Most jobs in the queue at a time.
 local-cores: 1 # The submit host is shared.
@@ -11,5 +11,6 @@ slurm-init-seconds-before-status-checks: 10
 
 # Anything else that your cluster wants on every job:
 # default-resources:
+#   slurm_account: myproject
 #   qos: normal
 #   constraint: avx2

@@ -144,7 +144,7 @@ def test_any_file_may_be_deleted_or_cut_short(project, tmp_path, seed):
     project.settings = {
         "packs": {"cpu_videos": 1, "gpu_videos": 2},
         "measures": ["subtitles"],
-        "export": {"formats": ["folder", "webdataset", "data_juicer"]},
+        "export": {"formats": ["folder", "webdataset", "data-juicer"]},
     }
     project.run(pages=True)
     calm = Project(tmp_path / "calm", project.server)

@@ -47,7 +47,7 @@ def snakemake(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "expected"),
-    [([], "True False 3 False"), (["--dry-run", "--executor", "slurm", "--jobs", "1"], "False True 3 True")],
+    [([], "True False 3 False"), (["--dry-run", "--executor", "slurm", "--jobs", "1"], "False True 3 False")],
 )
 def test_before_the_dag_it_is_known_how_jobs_will_run(snakemake, tmp_path, options, expected):
     (tmp_path / "c.yaml").write_text("a: 1")
@@ -102,7 +102,7 @@ def test_forcing_and_ignoring_times(snakemake, tmp_path):
 def test_until_a_rule_behind_a_checkpoint_and_word_of_hidden_jobs(snakemake, tmp_path):
     hidden = 'session.before_dag(lambda: session.tell_of_hidden_jobs("some are hidden"))'
     assert "some are hidden" in snakemake(CHECKPOINT + hidden, "--dry-run")
-    until = 'session.before_dag(lambda: (session.extend_until({"behind"}, "last"), session.keep_wanting(["1.last"])))'
+    until = 'session.before_dag(lambda: (session.extend_until({"behind": "last"}), session.keep_wanting(["1.last"])))'
     snakemake(CHECKPOINT.replace('touch("hidden")', 'touch("{x,hidden}")') + until, "--until", "behind")
     assert [(tmp_path / name).exists() for name in ("hidden", "1.last", "later")] == [True, True, False]
     assert "some are hidden" not in snakemake(CHECKPOINT + hidden, "--dry-run")

@@ -40,7 +40,7 @@ def test_a_dry_run_lists_what_the_real_run_then_does(project):
         return listed(dry_run), sorted(project.run(pages=True, **changes).rules), dry_run.said
 
     dry, real, said = compare()
-    assert set(real) - set(dry) == {"caption", "cut"} and "a dry run cannot list those jobs" in said
+    assert set(real) - set(dry) == {"caption", "cut"} and "a dry run cannot list the jobs that it may add" in said
     assert compare()[:2] == ([], [])
     next(project.out.glob("export/folder/*/*.mp4")).unlink()
     assert compare()[:2] == (["assign", "export"], ["assign", "export"])

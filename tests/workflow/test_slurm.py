@@ -186,7 +186,7 @@ def test_the_documented_driver_job_with_the_profiles_account_and_partition(proje
     classifier = {"model": str(tiny["folder"] / "classifier"), "label": "nsfw"}
     configure(project, "videos", measures=["nsfw"], content={"nsfw": classifier}, cluster={"gpu_partition": "gpu"})
     with (project / "profiles/slurm/config.yaml").open("a") as profile:
-        profile.write("default-resources:\n  slurm_account: myacct\n  slurm_partition: other\n")
+        profile.write("default-resources:\n  slurm_account: lab\n  slurm_partition: other\n")
 
     call("snakemake", "--cores", 1, "--until", "fetch", cwd=project)
     assert len(list(project.glob("results/work/catalog/*"))) == 2
@@ -202,6 +202,6 @@ def test_the_documented_driver_job_with_the_profiles_account_and_partition(proje
     done = subprocess.run(["sbatch", "--wait", *shlex.split(command)[1:]], cwd=project, env=environment, timeout=600)
     assert done.returncode == 0, next(project.glob("slurm-*.out")).read_text()
     assert [(rule, job["Account"], job["Partition"]) for rule, job in records(project)] == [
-        *((rule, "myacct", "other") for rule in ("ffprobe", "split", "score")),
-        ("measure", "myacct", "gpu"),
+        *((rule, "lab", "other") for rule in ("ffprobe", "split", "score")),
+        ("measure", "lab", "gpu"),
     ]

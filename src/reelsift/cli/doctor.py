@@ -12,6 +12,7 @@ from typing import Literal
 import av
 import httpx
 
+from reelsift.config.files import read_yaml
 from reelsift.config.load import variants
 from reelsift.config.settings import Cluster, Review, Settings
 from reelsift.errors import ReelsiftError
@@ -20,7 +21,9 @@ from reelsift.models.ollama import describe_model, models_dir, ollama_server
 from reelsift.network.faults import is_loopback
 from reelsift.sources.expand import all_sources
 from reelsift.workflow.planning import draft_plan
+from reelsift.workflow.slurm import USUAL_PARTITIONS
 
+PROJECT_PROFILE = Path("slurm/config.yaml")
 CODECS = ["h264", "hevc", "vp8", "vp9", "libdav1d", "mpeg2video", "mpeg4"]
 
 
@@ -163,8 +166,14 @@ def _slurm(cluster: Cluster) -> Iterator[Finding]:
         yield Finding("note", "Slurm", "none answers here; runs will be local")
         return
     rows = [line.split("|") for line in listing.splitlines()]
-    for key in ("cpu_partition", "gpu_partition", "transfer_partition"):
-        for name in filter(None, (getattr(cluster, key) or "").split(",")):
+    defaults = _defaults_of_profile()
+    partitions = {
+        "cpu_partition": cluster.cpu_partition or defaults.get("slurm_partition") or USUAL_PARTITIONS[False],
+        "gpu_partition": cluster.gpu_partition or defaults.get("slurm_partition") or USUAL_PARTITIONS[True],
+        "transfer_partition": cluster.transfer_partition or "",
+    }
+    for key, names in partitions.items():
+        for name in filter(None, names.split(",")):
             known = ", ".join(sorted({row[0] for row in rows}))
             own = [row for row in rows if row[0] == name]
             yield _verdict(bool(own), key, name, f"there is no partition '{name}'; set cluster.{key} to one of {known}")
@@ -180,9 +189,16 @@ def _slurm(cluster: Cluster) -> Iterator[Finding]:
                     f"'{name}' offers {cards}; mend cluster.gpu_type or the partition",
                 )
     accounts = _output(["sacctmgr", "--noheader", "--parsable2", "show", "associations", "format=account"])
-    if cluster.account and accounts:
-        mend = f"there is no account '{cluster.account}'; mend cluster.account"
-        yield _verdict(cluster.account.lower() in accounts.split(), "account", cluster.account, mend)
+    if accounts and (account := cluster.account or defaults.get("slurm_account")):
+        mend = f"there is no account '{account}'; mend cluster.account"
+        yield _verdict(account.lower() in accounts.split(), "account", account, mend)
+
+
+def _defaults_of_profile() -> dict[str, str]:
+    """The `default-resources` of the profile that `--profile slurm` finds from here."""
+    defaults = read_yaml(PROJECT_PROFILE).get("default-resources") if PROJECT_PROFILE.exists() else None
+    pairs = defaults.items() if isinstance(defaults, dict) else (text.split("=", 1) for text in defaults or [])
+    return {name: str(value).strip("'\"") for name, value in pairs}
 
 
 def _minutes(limit: str) -> float:

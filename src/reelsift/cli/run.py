@@ -19,9 +19,6 @@ from reelsift.config.settings import Settings
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
 from reelsift.storage.files import atomic, fingerprint
 from reelsift.storage.layout import Layout
-from reelsift.workflow.closing import closing_lines
-from reelsift.workflow.latest import latest_run
-from reelsift.workflow.progress import progress
 
 REFRESH_S = 0.5
 PR_SET_PDEATHSIG = 1
@@ -45,7 +42,7 @@ def run_workflow(settings: Settings, cores: int | None, snakemake_args: list[str
 
     status = _run_with_progress(command, layout)
     if status == 0:
-        print(closing_lines(latest_run(layout.out)[0]))
+        print(layout.closing_lines.read_text(encoding="utf-8"))
     return status
 
 
@@ -80,7 +77,7 @@ def _run_with_progress(command: list[str], layout: Layout) -> int:
         ) as bars,
     ):
         tasks: dict[str, TaskID] = {}
-        running = True
+        running, has_jobs = True, False
         while running:
             try:
                 running = snakemake.wait(REFRESH_S) is None
@@ -90,9 +87,11 @@ def _run_with_progress(command: list[str], layout: Layout) -> int:
                 with suppress(subprocess.TimeoutExpired):
                     snakemake.wait(3)  # From a terminal, it got the signal too.
                 snakemake.send_signal(signal.SIGINT)
-            news = [line.strip() for line in reader if line.startswith(FOR_THE_USER)]
+            logged = reader.readlines()
+            news = [line.strip() for line in logged if line.startswith(FOR_THE_USER)]
+            has_jobs = has_jobs or "Job stats:\n" in logged
             with suppress(ReelsiftError):
-                news += _show_progress(bars, tasks, layout, started)
+                news += _show_progress(bars, tasks, layout, started) if has_jobs else []
             for line in news:
                 if line not in told:
                     told.add(line)
@@ -112,6 +111,10 @@ def _end_with_parent() -> None:
 
 def _show_progress(bars: Progress, tasks: dict[str, TaskID], layout: Layout, since: float) -> list[str]:
     """Returns the lines to print where there is no terminal for bars."""
+    # They import the stages, which a run with nothing to do is spared.
+    from reelsift.workflow.latest import latest_run
+    from reelsift.workflow.progress import progress
+
     plan, started = latest_run(layout.out)
     stages = progress(plan, started) if started >= since else []
     for stage in stages:

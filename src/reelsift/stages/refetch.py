@@ -7,8 +7,6 @@ from pathlib import Path
 
 from reelsift.addresses import shown
 from reelsift.errors import ReelsiftError
-from reelsift.network.faults import PassingFault
-from reelsift.network.web import read_small_file
 from reelsift.records import Video
 from reelsift.sources.transfer.folders import DownloadFolder
 from reelsift.stages import download
@@ -28,6 +26,9 @@ def run(wanted_file: Path, folder: DownloadFolder, *, videos_file: Path) -> None
 
 def fetch_subtitles(urls: Iterable[str], layout: Layout) -> None:
     """After a passing fault there is no file, and the next run tries again."""
+    from reelsift.network.faults import PassingFault
+    from reelsift.network.web import read_small_file
+
     for url in (url for url in urls if not layout.subtitles(url).exists()):
         with suppress(PassingFault), atomic(layout.subtitles(url)) as draft:
             try:

@@ -88,6 +88,11 @@ class Layout:
         return self.work / "used-slurm"
 
     @property
+    def closing_lines(self) -> Path:
+        """What `reelsift run` prints at the end. The workflow writes it, since it knows the plan."""
+        return self.work / "closing-lines.txt"
+
+    @property
     def latest_run(self) -> Path:
         return self.work / "latest.json"
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from reelsift.export.ledger import MANIFEST, read_header
 from reelsift.stages import export
-from reelsift.storage.files import read_cached_json, read_json
+from reelsift.storage.files import atomic, read_cached_json, read_json
 from reelsift.storage.layout import COMPARISON
 from reelsift.workflow.plan import Plan
 
@@ -18,10 +18,19 @@ EXPORT_NOTES = {
 }
 
 
-def closing_lines(plan: Plan, with_notes: bool = True) -> str:
+def write_closing_lines(plan: Plan) -> str:
+    """Returns them without the plan's notes, which Snakemake's own output has at its start."""
+    lines = _closing_lines(plan)
+    with atomic(plan.layout.closing_lines) as draft:
+        draft.write_text("\n".join([*lines, *plan.notes]), encoding="utf-8", errors="backslashreplace")
+    return "\n".join(lines)
+
+
+def _closing_lines(plan: Plan) -> list[str]:
     """They tell of what is there, since a run may have been told to stop early."""
     layout = plan.layout
-    stamps = {name: stamp for name in plan.experiments if (stamp := read_cached_json(layout.stamp(name)))}
+    with_tables = (name for name in plan.experiments if read_cached_json(layout.results(name) / "summary.json"))
+    stamps = {name: stamp for name in with_tables if (stamp := read_cached_json(layout.stamp(name)))}
     lines = []
     for name, stamp in stamps.items():
         counts = read_json(layout.results(name) / "summary.json")["counts"]
@@ -36,7 +45,7 @@ def closing_lines(plan: Plan, with_notes: bool = True) -> str:
         lines.append("  These are timestamps. For files too, set export.formats.")
     if len(stamps) > 1:
         lines.append(f"Comparison: {layout.out / COMPARISON[0]}")
-    return "\n".join(lines + plan.notes * with_notes)
+    return lines
 
 
 def _on_export(plan: Plan, experiment: str, stamp: dict[str, Any]) -> list[str]:

@@ -12,11 +12,11 @@ from reelsift.config.files import read_yaml
 from reelsift.config.load import MAIN, validate, variants, with_absolute_paths
 from reelsift.config.settings import Settings
 from reelsift.errors import ERROR_PREFIX, ReelsiftError
-from reelsift.stages import assign_captions, assign_cuts, export, report, select
+from reelsift.stages import export, report, select
 from reelsift.stages.stage import Experiment, Stage
 from reelsift.storage.files import read_json
 from reelsift.storage.layout import COMPARISON, PAGES, RESOLVED_CONFIG, TABLES, Layout
-from reelsift.workflow.closing import closing_lines
+from reelsift.workflow.closing import write_closing_lines
 from reelsift.workflow.latest import has_kept_its_times
 from reelsift.workflow.launch import DOWNLOADERS, launch
 from reelsift.workflow.plan import EVERYTHING, Job, Plan
@@ -31,6 +31,7 @@ HIDDEN_JOBS = (
     "The checkpoint `assign` has yet to run, so a dry run cannot list the jobs that it may add: "
     "refetch, sound, caption, cut and recaption, each only for the packs that need them."
 )
+RULE_AFTER = {"sound": "select", "caption": "select", "refetch": "export", "cut": "export", "recaption": "export"}
 STAGE_IN_PATTERN = re.compile(r"{(?!video})(\w+)}")
 
 
@@ -85,8 +86,7 @@ class Flow:
         if not self.session.executes_jobs:
             self.session.tell_of_hidden_jobs(HIDDEN_JOBS)
         self.session.keep_wanting(self._last_receipts())
-        for assigner, next_stage in (assign_captions.STAGE, select.STAGE), (assign_cuts.STAGE, export.STAGE):
-            self.session.extend_until({stage.name for stage in assigner.assigns}, next_stage.name)
+        self.session.extend_until(RULE_AFTER)
         # A real run has just put the times of a copied folder in order. A dry run writes nothing, and ignores them.
         self._trusts_times = self.session.executes_jobs or has_kept_its_times(self.plan.layout)
 
@@ -203,7 +203,7 @@ class Flow:
 
     def finish(self) -> None:
         free_downloads(self.plan, to_redo=[])
-        print(closing_lines(self.plan, with_notes=False), file=sys.stderr)
+        print(write_closing_lines(self.plan), file=sys.stderr)
 
     def _earlier_jobs(self, stage: Stage, wildcards: Wildcards) -> list[Job]:
         key, video = self.job_of(wildcards)

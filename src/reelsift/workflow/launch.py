@@ -12,6 +12,7 @@ from reelsift.config.settings import Settings
 from reelsift.selection.decisions.safekeeping import secure_sheets
 from reelsift.storage.layout import Layout
 from reelsift.storage.lock import lock_results
+from reelsift.workflow.closing import write_closing_lines
 from reelsift.workflow.leftovers import job_name_prefix, wait_for_leftovers
 from reelsift.workflow.plan import Job, Plan
 from reelsift.workflow.planning import draft_plan
@@ -36,6 +37,7 @@ def launch(settings: Settings, session: SnakemakeSession, plan_variable: str) ->
     print(*draft.plan.notes, sep="\n", end="\n" * bool(draft.plan.notes), file=sys.stderr)
     if session.executes_jobs:
         os.environ[plan_variable] = str(start_run(draft, to_redo))
+        write_closing_lines(draft.plan)  # If there is nothing to do, Snakemake ends without calling `onsuccess`.
         os.environ.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")  # Huge pages save a twentieth of the decode.
         if any(pack.is_remote for pack in draft.plan.packs):
             threading.Thread(target=_beat, args=(session, layout), daemon=True).start()

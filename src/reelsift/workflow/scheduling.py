@@ -11,11 +11,10 @@ from reelsift.workflow.flow import Flow, Wildcards
 from reelsift.workflow.launch import DOWNLOADERS
 from reelsift.workflow.plan import Job
 from reelsift.workflow.resources import ResourceEstimates
-from reelsift.workflow.slurm import gpu_request
+from reelsift.workflow.slurm import USUAL_PARTITIONS, gpu_request
 
 Value = int | str | None
 Resource = Callable[..., Value]
-USUAL_PARTITIONS = {False: "cpu", True: "gpu"}  # By whether the job has a GPU.
 
 
 class Scheduling:

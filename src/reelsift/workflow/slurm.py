@@ -9,6 +9,7 @@ from reelsift.storage.files import atomic
 from reelsift.storage.layout import Layout
 
 COMMANDS = ("sacct", "sacctmgr", "sbatch", "scancel", "scontrol", "sinfo", "squeue", "srun")
+USUAL_PARTITIONS = {False: "cpu", True: "gpu"}  # By whether the job has a GPU, where nothing names one.
 GPU_MODEL = re.compile(r"[\w.]+")  # The plugin refuses any other `gpu_model`.
 
 

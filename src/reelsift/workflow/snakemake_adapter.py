@@ -1,7 +1,7 @@
 """All that reelsift needs from Snakemake beyond its rules. Little of it is public, so each part has a test."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -59,12 +59,14 @@ class SnakemakeSession:
         """As `--forcerun FILE` does, so a dry run shows these jobs too."""
         self._workflow.dag.forcefiles.update(outputs)
 
-    def extend_until(self, hidden_rules: set[str], next_rule: str) -> None:
+    def extend_until(self, next_rules: Mapping[str, str]) -> None:
         """`--until` finds no job of a rule behind the checkpoint, and would do nothing. It runs one rule further."""
         dag = self._workflow.dag
         for rule in list(dag.untilrules):
-            for hidden in (name for name in hidden_rules if rule.endswith(name)):
-                dag.untilrules.add(rule.removesuffix(hidden) + next_rule)
+            # In a module, the rules' names have a prefix.
+            if hidden := max((name for name in next_rules if rule.endswith(name)), key=len, default=None):
+                dag.untilrules.remove(rule)
+                dag.untilrules.add(rule.removesuffix(hidden) + next_rules[hidden])
 
     def keep_wanting(self, outputs: list[str]) -> None:
         """With `--until` or `--omit-from`, Snakemake forgets after a checkpoint that these outputs are wanted."""
