@@ -1,9 +1,7 @@
 """Image and text vectors from an open_clip model."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 from transformers.initialization import no_init_weights
 
+from reelsift.models.batches import prepared_batches
 from reelsift.models.device import choose_device
 from reelsift.records import Image
 from reelsift.video.bars import Box, crop
@@ -39,12 +38,8 @@ class Embedder:
 
     def embed_clips(self, clips: Iterable[tuple[list[bytes], Box]]) -> Iterator[NDArray[np.float16]]:
         """Unit vectors, shaped (clips, stills, width), a batch at a time. The next batch is decoded meanwhile."""
-        remaining, size = iter(clips), CLIPS_PER_BATCH[self.device]
-        with ThreadPoolExecutor(self._threads) as pool:
-            decoding = [pool.submit(self._prepare, *clip) for clip in islice(remaining, size)]
-            while decoding:
-                ready, decoding = decoding, [pool.submit(self._prepare, *clip) for clip in islice(remaining, size)]
-                yield self._embed([clip.result() for clip in ready])
+        for batch in prepared_batches(clips, self._prepare, CLIPS_PER_BATCH[self.device], self._threads):
+            yield self._embed(batch)
 
     def embed_texts(self, texts: list[str]) -> NDArray[np.float32]:
         with torch.inference_mode():
@@ -56,7 +51,8 @@ class Embedder:
     def _tokenizer(self) -> Any:
         return open_clip.get_tokenizer(self._name)
 
-    def _prepare(self, jpegs: list[bytes], box: Box) -> Image:
+    def _prepare(self, clip: tuple[list[bytes], Box]) -> Image:
+        jpegs, box = clip
         pictures = (crop(decode_jpeg(jpeg), box) for jpeg in jpegs)
         return np.stack([cv2.resize(picture, self._size, interpolation=cv2.INTER_AREA) for picture in pictures])
 
