@@ -74,6 +74,7 @@ class ModelRequest(NamedTuple):
     key: str
     stills: list[bytes]
     context: str  # What is said before the questions.
+    duration_s: float | None = None  # Of the clip that the stills are spread over.
 
 
 class FormFiller(Protocol):
