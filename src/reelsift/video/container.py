@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import av
 import av.logging
-from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
@@ -19,10 +18,10 @@ PASSING_FAULTS = (errno.EIO, errno.ENOENT, errno.EACCES, errno.ENOMEM, errno.EST
 
 
 @contextmanager
-def open_video(video: Video, hardware: HWAccel | None = None) -> Iterator[tuple[InputContainer, VideoStream]]:
+def open_video(video: Video) -> Iterator[tuple[InputContainer, VideoStream]]:
     allowed = {"protocol_whitelist": "file"} | ({"format_whitelist": video.container} if video.container else {})
     try:
-        with av.open(f"file:{video.path}", options=allowed, hwaccel=hardware) as container:
+        with av.open(f"file:{video.path}", options=allowed) as container:
             stream = container.streams[video.stream_index or 0]
             if not isinstance(stream, VideoStream) or stream.codec_context is None:
                 raise BadVideo(f"unsupported: PyAV has no decoder for '{video.codec}'")

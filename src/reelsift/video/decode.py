@@ -9,11 +9,13 @@ from dataclasses import dataclass, field, replace
 
 import av
 from av.codec.hwaccel import HWAccel
+from av.video.codeccontext import VideoCodecContext
 from av.video.stream import VideoStream
 
 from reelsift.errors import BadVideo
 from reelsift.records import Video
 from reelsift.video.container import open_video, packets
+from reelsift.video.nvdec import decoder_of
 from reelsift.video.periods import Period, only_within
 from reelsift.video.probe import MAX_SECONDS, TOO_LONG
 from reelsift.video.skipping import mark_skippable
@@ -83,10 +85,10 @@ class Decoder:
 
     def _frames(self) -> Iterator[tuple[av.VideoFrame, float]]:
         mode = self._mode
-        with open_video(self._video, mode.hardware) as (container, stream):
+        with open_video(self._video) as (container, stream):
             self._tick = float(stream.time_base or 0)
             self._clock_can_reset = av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
-            codec = stream.codec_context
+            codec = decoder_of(stream, mode.hardware)
             # Frame threads wait on each other, so it takes more of them than cores to fill the cores.
             codec.thread_count = 1 if mode.threads == 1 else min(2 * mode.threads, 16)
             codec.thread_type = "AUTO"
@@ -100,12 +102,12 @@ class Decoder:
                     self._await(packet, skippable or not is_wanted)
                     codec.skip_frame = "NONREF" if skippable else "DEFAULT"
                 if is_wanted:
-                    yield from self._decode(stream, packet)
+                    yield from self._decode(codec, packet)
                 elif is_decoding and packet.is_keyframe:
-                    yield from self._decode(stream, None)
+                    yield from self._decode(codec, None)
                     codec.flush_buffers()
                 is_decoding = is_wanted or (is_decoding and not packet.is_keyframe)
-            yield from self._decode(stream, None)
+            yield from self._decode(codec, None)
         while mode.periods and self._awaited and self._awaited[0][1] and self.timeline.seen:
             self._append(heapq.heappop(self._awaited)[0])
         if self._awaited and self.timeline.seen:
@@ -123,12 +125,12 @@ class Decoder:
             heapq.heappush(self._awaited, (packet.pts, skippable))
 
     def _decode(
-        self, stream: VideoStream, packet: "av.Packet[VideoStream] | None"
+        self, codec: VideoCodecContext, packet: "av.Packet[VideoStream] | None"
     ) -> Iterator[tuple[av.VideoFrame, float]]:
         if packet is not None and packet.is_corrupt:
             self._note_damage(packet.pts)
         try:
-            frames = stream.codec_context.decode(packet)
+            frames = codec.decode(packet)
         except MemoryError:
             raise
         except av.FFmpegError:
