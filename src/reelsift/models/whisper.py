@@ -35,12 +35,12 @@ class Whisper:
         pieces = [(n, sound[at : at + window]) for n, sound in enumerate(sounds) for at in range(0, len(sound), window)]
         texts = [""] * len(sounds)
         with torch.inference_mode():
-            all_heard = self._hear([piece for _, piece in pieces], language)
+            all_heard = self.hear([piece for _, piece in pieces], language)
         for (number, _), heard in zip(pieces, all_heard, strict=True):
             texts[number] = f"{texts[number]} {_believed(*heard)}".strip()
         return texts
 
-    def _hear(self, sounds: list[NDArray[np.float32]], language: str | None) -> list[tuple[str, float, float]]:
+    def hear(self, sounds: list[NDArray[np.float32]], language: str | None) -> list[tuple[str, float, float]]:
         """Each sound's text, the chance that nothing is said, and the mean log chance of the text's tokens."""
         model, config = self._model, self._model.generation_config
         inputs = self._processor(sounds, sampling_rate=self._rate, return_tensors="pt").to(model.device, model.dtype)
