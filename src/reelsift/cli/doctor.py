@@ -50,7 +50,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
     servers = [*(s.review for s in experiments), *(m.chat_model.settings for m in measures if m.chat_model)]
     for review in {review.model_dump_json(): review for review in servers}.values():
         yield from _reviewer(review)
-    if embedders or wanted:
+    if embedders or wanted or any(review.backend == "transformers" for review in servers):
         yield _torch()
     yield from _slurm(settings.cluster)
 
@@ -103,6 +103,8 @@ def _hub_model(model: str, telling_file: str) -> Finding:
 def _reviewer(review: Review) -> Iterator[Finding]:
     if review.backend == "ollama":
         yield _ollama(review)
+    elif review.backend == "transformers":
+        yield _hub_model(review.transformers_model, "config.json")
     elif review.backend == "openai" and review.url:
         yield _openai_server(review, review.url)
     elif review.backend == "openai":

@@ -47,8 +47,8 @@ MayBeEmpty = BeforeValidator(lambda value: value or {})
 
 class Caption(Section):
     enabled: bool = Field(False, description="Write `caption` and `caption_short` for the selected clips.")
-    backend: Annotated[Literal["builtin", "ollama", "openai"] | None, AnyCase] = Field(
-        None, description="`builtin`, or `ollama` or `openai` with the server and model of `review`. Unset: as review."
+    backend: Annotated[Literal["builtin", "ollama", "openai", "transformers"] | None, AnyCase] = Field(
+        None, description="`builtin`, or another back end with the server and model of `review`. Unset: as review."
     )
     builtin_model: ModelName = Field(
         SMALL_CAPTIONER, description="The transformers model that `builtin` captions with."

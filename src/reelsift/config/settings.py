@@ -20,6 +20,9 @@ def _names_a_pack(pattern: str) -> str:
 
 PackPattern = Annotated[str, AfterValidator(_names_a_pack)]
 
+QWEN_IN_OLLAMA = "qwen3-vl:4b-instruct"
+QWEN_ON_THE_HUB = "Qwen/Qwen3-VL-4B-Instruct"
+
 
 class Videos(Section):
     duration_s: Bound = Field(Bound(), description="Bounds on a video's length in seconds.")
@@ -102,10 +105,14 @@ class Caps(Section):
 
 
 class Review(Section):
-    backend: Annotated[Literal["builtin", "ollama", "openai", "none"], AnyCase] = Field(
+    backend: Annotated[Literal["builtin", "ollama", "openai", "transformers", "none"], AnyCase] = Field(
         "builtin", description="Who reviews. `builtin` uses the embedding model and needs no server."
     )
-    model: str = Field("qwen3-vl:4b-instruct", description="The model's name, for `ollama` and `openai`.")
+    model: str = Field(
+        QWEN_IN_OLLAMA,
+        description="The model's name. `transformers` takes a Hugging Face id or a local folder, and reads the default "
+        f"as `{QWEN_ON_THE_HUB}`.",
+    )
     url: str | None = Field(
         None, pattern=r"^https?://[^/@?#\s]+(/[^?#\s]*)?$", description="The server. Unset: each job starts its own."
     )
@@ -142,6 +149,11 @@ class Review(Section):
     @property
     def starts_server(self) -> bool:
         return self.backend in ("ollama", "openai") and not self.url
+
+    @property
+    def transformers_model(self) -> str:
+        """Worked out late, since an experiment or `caption.backend` may change the back end and keep the model."""
+        return QWEN_ON_THE_HUB if self.model == QWEN_IN_OLLAMA else self.model
 
     @property
     def fetches_from_hub(self) -> bool:

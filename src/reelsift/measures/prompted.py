@@ -34,7 +34,7 @@ def refuse_builtin_captioner(settings: Settings, what: str) -> None:
     if chat_model_for_words(settings) is None:
         raise ReelsiftError(
             f"in the configuration: the builtin captioner is too small for {what}; "
-            "set review.backend or caption.backend to ollama or openai"
+            "set review.backend or caption.backend to transformers, ollama or openai"
         )
 
 
@@ -56,7 +56,7 @@ def prompted_measure(
 
     def run(context: MeasureContext, clips: Iterable[StoredClip]) -> Iterator[ModelReply]:
         requests = (
-            ModelRequest(clip.key, clip.jpegs[stills] if stills else [], text)
+            ModelRequest(clip.key, clip.jpegs[stills] if stills else [], text, clip.end_s - clip.start_s)
             for clip, text in zip(clips, preamble(context.pending), strict=True)
         )
         return context.language_model(model).fill_in(form, requests)

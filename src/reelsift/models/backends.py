@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reelsift.config.settings import Review
-from reelsift.models.hub import model_folder
+from reelsift.models.hub import ModelFiles, model_folder
 from reelsift.models.request import LanguageModel
 from reelsift.storage.files import fingerprint
 
@@ -44,6 +44,17 @@ def _fetch_for_openai(settings: Review) -> str:
     return str(model_folder(settings.model)) if settings.fetches_from_hub else ""
 
 
+def _open_transformers(settings: Review, path: str, threads: int, stack: ExitStack) -> LanguageModel:
+    from reelsift.models.in_process import InProcessModel
+
+    identity = ModelFiles(settings.transformers_model).identity(path)
+    return InProcessModel(path, identity, threads, settings.max_answer_tokens)
+
+
+def _fetch_for_transformers(settings: Review) -> str:
+    return str(model_folder(settings.transformers_model, "config.json"))
+
+
 # It reviews with the embedding model and captions with a small one, so it has no `review.model` to open.
 BUILTIN = Backend(seconds_per_review=0.05, seconds_per_caption=2, memory_mb=8000)
 BACKENDS = {
@@ -53,6 +64,13 @@ BACKENDS = {
     ),
     "openai": Backend(
         seconds_per_review=2, seconds_per_caption=3, memory_mb=24000, open=_open_openai, fetch=_fetch_for_openai
+    ),
+    "transformers": Backend(
+        seconds_per_review=1,
+        seconds_per_caption=2,
+        memory_mb=24000,
+        open=_open_transformers,
+        fetch=_fetch_for_transformers,
     ),
 }
 
@@ -70,7 +88,7 @@ class ChatModel:
     @property
     def runs_in_job(self) -> bool:
         """False where a server elsewhere has the model."""
-        return not self.settings.url
+        return self.settings.backend == "transformers" or not self.settings.url
 
     @property
     def key(self) -> str:

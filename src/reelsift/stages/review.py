@@ -95,7 +95,8 @@ def _ask(clips: pd.DataFrame, context: MeasureContext) -> tuple[str, Iterator[Mo
     """The model's identity, and its replies as they come."""
     if chat := chat_model(context.settings.review):
         model = context.chat(chat)
-        return model.identity, model.review(ModelRequest(clip.key, clip.jpegs, "") for clip in clips_of(clips))
+        requests = (ModelRequest(clip.key, clip.jpegs, "", clip.end_s - clip.start_s) for clip in clips_of(clips))
+        return model.identity, model.review(requests)
     vectors = context.vectors()
     prompts = vectors.embedder.embed_texts(builtin.PROMPTS)
     replies = (
