@@ -2,11 +2,15 @@
 
 import base64
 import threading
+from contextlib import ExitStack
 
 import pandas as pd
 import pytest
 
+from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
+from reelsift.models.backends import ChatModel
+from reelsift.models.request import ModelRequest, Refusal
 from reelsift.video.pictures import decode_jpeg
 from tests.support.chat_server import GOOD, ChatServer, CutShort, Failure
 from tests.support.runs import curate, read, summary
@@ -59,6 +63,39 @@ def test_a_busy_server_is_asked_again(tmp_path, videos, chat_server):
     chat_server.script = lambda number: Failure(429, headers={"Retry-After": "1"}) if number == 1 else GOOD
     curate([videos], tmp_path, review=chat_server.settings(attempts=2))
     assert len(chat_server.questions) == 6 and (read(tmp_path)["verdict"] == "selected").all()
+
+
+@pytest.mark.parametrize("backend", ["ollama", "openai"])
+def test_an_aborted_request_is_sent_again(chat_server, backend):
+    chat_server.script = [CutShort("", "abort"), GOOD].__getitem__
+    assert review_once(chat_server.settings(backend, attempts=2)) == GOOD
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the input length exceeds the context length",
+        "request (9000 tokens) exceeds the available context size (8192 tokens)",
+        "This model's maximum context length is 8192 tokens",
+        "The decoder prompt (length 9000) is longer than the maximum model length of 8192",
+    ],
+)
+def test_a_short_context_stops_the_job(chat_server, text):
+    chat_server.script = lambda _: Failure(400, text)
+    with pytest.raises(ReelsiftError, match="do not fit the model's context"):
+        review_once(chat_server.settings())
+
+
+@pytest.mark.parametrize("reply", [Failure(400, "exceeds our limits in this context"), CutShort("", "content_filter")])
+def test_what_counts_as_a_refusal(chat_server, reply):
+    chat_server.script = lambda _: reply
+    assert isinstance(review_once(chat_server.settings()), Refusal)
+
+
+def review_once(settings):
+    with ExitStack() as stack:
+        [reply] = ChatModel(Review(**settings)).open("", 1, stack).review([ModelRequest("key", [], "")])
+    return reply.answer
 
 
 def test_a_clip_without_a_reply_waits_for_the_next_run(tmp_path, videos, chat_server):

@@ -19,13 +19,16 @@ class Failure:
 @dataclass
 class CutShort:
     text: str
+    why: str = "length"
 
 
 class ChatServer(LoopbackServer):
     """`script(number)` gives the reply to each question: an answer, raw text, a CutShort or a Failure."""
 
-    def __init__(self):
-        super().__init__(_Handler)
+    def __init__(self, port=0):
+        super().__init__(_Handler, port)
+        self.digest, self.root = "abc123", "/models/scripted"  # What Ollama and vLLM say that the model is.
+        self.key = None  # If set, requests without it are turned away.
         self.script = lambda number: GOOD
         self.questions, self.authorisations = [], []
 
@@ -44,7 +47,8 @@ class ChatServer(LoopbackServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._send({"models": [{"model": "scripted:latest", "digest": "abc123"}], "data": [{"id": "scripted"}]})
+        tags = [{"model": "scripted:latest", "digest": self.server.digest}]
+        self._send({"models": tags, "data": [{"id": "scripted", "root": self.server.root}]})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -57,7 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.script(number)
         if isinstance(reply, Failure):
             return self._send({"error": reply.text}, reply.status, reply.headers)
-        why = "length" if isinstance(reply, CutShort) else "stop"
+        why = reply.why if isinstance(reply, CutShort) else "stop"
         content = json.dumps(reply) if isinstance(reply, dict) else getattr(reply, "text", reply)
         message = {"role": "assistant", "content": content}
         if self.path == "/api/chat":
@@ -72,6 +76,8 @@ class _Handler(BaseHTTPRequestHandler):
         )
 
     def _send(self, content, status=200, headers=None):
+        if self.server.key and self.headers["Authorization"] != f"Bearer {self.server.key}":
+            content, status = {"error": "Unauthorized"}, 401
         data = json.dumps(content).encode()
         self.send_response(status)
         for name, value in {"Content-Length": len(data), "Content-Type": "application/json", **(headers or {})}.items():

@@ -5,8 +5,8 @@ from http.server import ThreadingHTTPServer
 class LoopbackServer(ThreadingHTTPServer):
     """Serves on a free port while its block lasts."""
 
-    def __init__(self, handler):
-        super().__init__(("127.0.0.1", 0), handler)
+    def __init__(self, handler, port=0):
+        super().__init__(("127.0.0.1", port), handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.lock = threading.Lock()
 

@@ -160,6 +160,20 @@ def clean(out: Results, dry_run: Annotated[bool, typer.Option("--dry-run", help=
     print(f"{'Would free' if dry_run else 'Freed'} {free_unused(latest_run(out)[0], dry_run) / 1e6:,.1f} MB")
 
 
+@app.command()
+def ask_again(out: Results) -> None:
+    """Forget the unreadable answers and the refusals, so that the next run asks for them again."""
+    from reelsift.models.forgetting import forget_unreadable
+    from reelsift.storage.lock import lock_results
+    from reelsift.workflow.latest import latest_run
+    from reelsift.workflow.leftovers import wait_for_leftovers
+
+    layout = latest_run(out)[0].layout
+    with lock_results(layout):
+        wait_for_leftovers(layout)
+        print(f"Unreadable answers and refusals that the next run asks for again: {forget_unreadable(layout):,}")
+
+
 def main() -> None:
     words = sys.argv[1:]
     own = words.index("--") if "--" in words else len(words)

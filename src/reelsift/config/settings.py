@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from reelsift.config.content import Balance, Caption, ColumnName, Content, MayBeEmpty
 from reelsift.config.experiments import Evaluation
@@ -106,6 +106,7 @@ class Review(Section):
         "builtin", description="Who reviews. `builtin` uses the embedding model and needs no server."
     )
     model: str = Field("qwen3-vl:4b-instruct", description="The model's name, for `ollama` and `openai`.")
+    model_label: str = Field("", description="Any word. It tells apart two models that look alike from outside.")
     url: str | None = Field(
         None, pattern=r"^https?://[^/@?#\s]+(/[^?#\s]*)?$", description="The server. Unset: each job starts its own."
     )
@@ -130,6 +131,7 @@ class Review(Section):
     attempts: int = Field(6, ge=1, description="Tries of a request that meets a passing fault, with back-off.")
     min_score: float = Field(70, ge=0, le=100, description="The lowest review score that goes on.")
     min_confidence: float = Field(0.65, ge=0, le=1, description="Less sure answers go to `review_required.csv`.")
+    _journal_names: dict[str, str] = PrivateAttr({})  # By back end. A run's plan fills it in.
 
     @model_validator(mode="after")
     def _server_is_named(self) -> Self:
@@ -138,6 +140,15 @@ class Review(Section):
         if self.server_command and not any("{port}" in word for word in self.server_command):
             raise ValueError("server_command must pass {port} to the server")
         return self
+
+    @property
+    def name_in_journals(self) -> str:
+        return self._journal_names.get(self.backend, self.model)
+
+    def with_journal_names(self, names: dict[str, str]) -> Self:
+        named = self.model_copy()
+        named._journal_names = names
+        return named
 
     @property
     def starts_server(self) -> bool:

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from reelsift.config.settings import Settings
 from reelsift.models.backends import ChatModel
+from reelsift.models.control import ControlledModel
 from reelsift.models.hub import Fetchable, ModelFiles
-from reelsift.models.request import FormFiller, LanguageModel
+from reelsift.models.known_models import confirm_model
+from reelsift.models.request import FormFiller
 from reelsift.models.vectors import FrameVectors, embedder_files
 from reelsift.records import Video
 from reelsift.storage.files import read_cached_json
@@ -61,9 +63,14 @@ class MeasureContext(ExitStack):
             self._held[name] = load()
         return self._held[name]
 
-    def chat(self, model: ChatModel) -> LanguageModel:
+    def chat(self, model: ChatModel) -> ControlledModel:
         path = self.path(model) if model.runs_in_job else ""
-        return self.loaded(model.settings.model_dump_json(), lambda: model.open(path, self.threads, self))
+
+        def open_model() -> ControlledModel:
+            confirm_model(model, path, self.layout.known_models)
+            return ControlledModel(model.open(path, self.threads, self))
+
+        return self.loaded(model.settings.model_dump_json(), open_model)
 
     def language_model(self, model: ChatModel | ModelFiles) -> FormFiller:
         if isinstance(model, ChatModel):

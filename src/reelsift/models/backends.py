@@ -35,9 +35,9 @@ def _fetch_for_ollama(settings: Review) -> str:
 
 
 def _open_openai(settings: Review, path: str, threads: int, stack: ExitStack) -> LanguageModel:
-    from reelsift.models.openai import OpenAIChat, openai_server
+    from reelsift.models.openai import openai_chat
 
-    return OpenAIChat(settings, settings.url or stack.enter_context(openai_server(settings, path)))
+    return stack.enter_context(openai_chat(settings, path))
 
 
 def _fetch_for_openai(settings: Review) -> str:
@@ -79,7 +79,8 @@ class ChatModel:
 
     @property
     def answers_depend_on(self) -> dict[str, object]:
-        return self.settings.model_dump(include={"backend", "model", "images", "max_answer_tokens"})
+        own = self.settings.model_dump(include={"backend", "images", "max_answer_tokens"})
+        return own | {"model": self.settings.name_in_journals}
 
     def fetch(self, store: Path) -> str:
         return self.backend.fetch(self.settings)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -16,13 +17,21 @@ from pydantic import BaseModel
 from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
 from reelsift.models.question import PROMPT, Answer
-from reelsift.models.request import Form, ModelReply, ModelRequest, NoReply, Unreadable, parse
+from reelsift.models.request import Form, ModelReply, ModelRequest, NoReply, Refusal, Unreadable, parse
+from reelsift.models.server import KEY_HINT, authorisation
 from reelsift.network.faults import PassingFault, fault_of, is_loopback, patiently, raise_if_passing
 from reelsift.records import STILLS_PER_CLIP
 from reelsift.video.pictures import decode_jpeg, encode_jpeg
 
 SMALLEST_SIDE = 32  # Anything smaller crashes Ollama's Qwen3-VL.
 SHEET_NOTE = "\n\nThe frames are on one sheet: left to right, top row first."
+# How Ollama, llama.cpp, vLLM, OpenAI and Gemini say it. The word "context" alone is in many a refusal too.
+CONTEXT_IS_SHORT = re.compile(
+    r"(exceeds?|longer than) (the )?([\w']+ )?context (length|size|window)|maximum (context|model) length"
+    r"|context_length_exceeded|exceed_context_size|input token count .*exceeds",
+    re.IGNORECASE,
+)
+REFUSING_STATUSES = (400, 413, 422, 451)
 
 
 class Refused(Exception):
@@ -37,7 +46,7 @@ class Chat(ABC):
         self.settings, self.url, self._key = settings, url.rstrip("/"), key
         self._concurrency = settings.concurrency or self.default_concurrency
         self._client = httpx.Client(
-            headers={"Authorization": f"Bearer {key}"} if key else {},
+            headers=authorisation(key),
             timeout=settings.timeout_seconds,
             limits=httpx.Limits(max_connections=None),
             trust_env=not is_loopback(url),  # A cluster's proxy cannot reach this node's own server.
@@ -78,10 +87,13 @@ class Chat(ABC):
     def _ask(self, shape: type[BaseModel], request: ModelRequest) -> ModelReply:
         as_sheet = self.settings.images == "sheet" and len(request.stills) == STILLS_PER_CLIP
         images = [base64.b64encode(jpeg).decode() for jpeg in _pictures(request.stills, as_sheet)]
+        prompt = request.context + SHEET_NOTE * as_sheet
         try:
-            text, tokens = self.complete(request.context + SHEET_NOTE * as_sheet, images, shape.model_json_schema())
-        except (PassingFault, Refused) as fault:
-            if isinstance(fault, PassingFault) and fault.server_is_down:
+            text, tokens = patiently(self.settings.attempts)(self.complete, prompt, images, shape.model_json_schema())
+        except Refused as refusal:
+            return ModelReply(request.key, Refusal.because(str(refusal)))
+        except PassingFault as fault:
+            if fault.server_is_down:
                 raise ReelsiftError(f"cannot reach the review server at {self.url}: {fault}") from None
             return ModelReply(request.key, NoReply(str(fault)))
         answer = parse(text, shape) if isinstance(text, str) else text
@@ -90,9 +102,6 @@ class Chat(ABC):
         )
 
     def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
-        return patiently(self.settings.attempts)(self._post_once, path, body)
-
-    def _post_once(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
         try:
             response = self._client.post(self.url + path, json=body)
         except httpx.RequestError as error:
@@ -100,24 +109,35 @@ class Chat(ABC):
         status, text = response.status_code, self._without_key(response.text)
         message = f"HTTP {status}: {' '.join(text.split())[:400]}"
         raise_if_passing(response, message)
-        if status == 400 and "context" in text.lower():
+        if status == 400 and CONTEXT_IS_SHORT.search(text):
             raise ReelsiftError(
                 f"the frames do not fit the model's context ({message}); raise review.context_tokens or the "
                 "server's own limit, or set review.images to sheet"
             )
-        if status in (400, 413, 422):
+        if status in REFUSING_STATUSES:
             raise Refused(message)
         if status != 200:
-            hint = f"; check the key in ${self.settings.api_key_env}" if status in (401, 403) else ""
+            hint = self._hint_on_key() if status in (401, 403) else ""
             raise ReelsiftError(f"{self.url}{path} answered {message}{hint}")
         try:
             return dict(json.loads(text))
         except (ValueError, TypeError):
             raise PassingFault(f"the reply is not a JSON object: {message}") from None
 
+    def _hint_on_key(self) -> str:
+        if self.settings.starts_server:
+            return f"; {KEY_HINT}"
+        return f"; check the key in ${self.settings.api_key_env}"
+
     def _without_key(self, text: str) -> str:
         # A placeholder such as "none" or "0" is no secret, and would match inside answers.
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+
+def raise_if_aborted(finish_reason: str | None) -> None:
+    """A server aborts the requests under way when it is paused, short of memory or shutting down."""
+    if finish_reason in ("abort", "aborted", "error"):
+        raise PassingFault(f"the server gave up the request ({finish_reason})")
 
 
 def _pictures(stills: list[bytes], as_sheet: bool) -> list[bytes]:

@@ -18,4 +18,5 @@ def review_journal(settings: Settings) -> str:
     review = settings.review
     if review.backend != "none" and not chat_model(review):
         return "review-" + fingerprint(BUILTIN_REVIEWER_VERSION, embed_journal(settings))
-    return "review-" + fingerprint(review.backend, review.model, review.images, review.max_answer_tokens, PROMPT)
+    model = review.name_in_journals
+    return "review-" + fingerprint(review.backend, model, review.images, review.max_answer_tokens, PROMPT)

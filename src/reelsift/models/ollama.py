@@ -1,9 +1,10 @@
 """Asking Ollama."""
 
+import hashlib
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,9 @@ import ollama
 from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
 from reelsift.gpu import holds_gpu, refuse_to_crawl
-from reelsift.models.chat import Chat
+from reelsift.models.chat import Chat, raise_if_aborted
 from reelsift.models.request import Unreadable
-from reelsift.models.server import own_server
+from reelsift.models.server import GLANCE_S, own_server
 from reelsift.network.faults import is_loopback
 
 
@@ -56,6 +57,7 @@ class OllamaChat(Chat):
                 "truncate": False,
             },
         )
+        raise_if_aborted(reply.get("done_reason"))
         message = reply.get("message") or {}
         if self._thinks and not message.get("content"):
             raise ReelsiftError(
@@ -79,9 +81,32 @@ def describe_model(settings: Review, url: str) -> tuple[str, bool]:
             raise
         if capabilities and "vision" not in capabilities:
             raise ReelsiftError(f"{settings.model} cannot see pictures; choose a vision model as review.model")
-        names = settings.model.lower(), f"{settings.model.lower()}:latest"
-        digest = next((m.digest or "" for m in client.list().models if (m.model or "").lower() in names), "")
-        return digest, "thinking" in capabilities
+        return _listed_digest(client, settings.model), "thinking" in capabilities
+
+
+def digest_of_tag(settings: Review) -> str:
+    """Empty if the server is away, or the model has not been pulled. It starts no server."""
+    if not settings.url:
+        return _stored_digest(models_dir(settings), settings.model)
+    with suppress(ReelsiftError, ValueError), _client(settings.url, GLANCE_S) as client:
+        return _listed_digest(client, settings.model)
+    return ""
+
+
+def _listed_digest(client: ollama.Client, model: str) -> str:
+    names = model.lower(), f"{model.lower()}:latest"
+    return next((m.digest or "" for m in client.list().models if (m.model or "").lower() in names), "")
+
+
+def _stored_digest(folder: Path, model: str) -> str:
+    """A tag's digest is that of its manifest, which lies at manifests/HOST/NAMESPACE/NAME/TAG."""
+    *place, last = model.lower().split("/")
+    name, _, tag = last.partition(":")
+    wanted = [*["registry.ollama.ai", "library"][: 2 - len(place)], *place, name, tag or "latest"]
+    for manifest in folder.glob("manifests/*/*/*/*"):
+        if [part.lower() for part in manifest.parts[-4:]] == wanted:
+            return hashlib.sha256(manifest.read_bytes()).hexdigest()
+    return ""
 
 
 def pull_model(settings: Review) -> None:

@@ -12,6 +12,7 @@ from reelsift.config.content import Question
 
 STRICT = ConfigDict(strict=True, allow_inf_nan=False, json_schema_extra={"additionalProperties": False})
 TYPES: dict[str, type] = {"text": str, "boolean": bool, "number": float, "choice": str}
+REFUSED = "refused by the server"
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
@@ -20,6 +21,14 @@ class Unreadable:
     """The model replied, but not with an answer. Asking again would bring the same."""
 
     reason: str
+
+
+class Refusal(Unreadable):
+    """The server turned this clip away, as a content filter does. It is stored like an unreadable answer."""
+
+    @classmethod
+    def because(cls, cause: str) -> "Refusal":
+        return cls(f"{REFUSED}: {cause}")
 
 
 @dataclass(frozen=True)

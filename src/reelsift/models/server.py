@@ -14,12 +14,27 @@ import psutil
 
 from reelsift.errors import ReelsiftError
 
+GLANCE_S = 5  # How long a server may take to say what it has.
+KEY_HINT = "each job gives its server a key, so take any other out of review.server_command"
+
+
+def authorisation(key: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
 
 @contextmanager
 def own_server(
-    command: list[str], environment: Mapping[str, str | None], ready_path: str, startup_s: float, log: int | None = None
+    command: list[str],
+    environment: Mapping[str, str | None],
+    ready_path: str,
+    startup_s: float,
+    log: int | None = None,
+    key: str = "",
 ) -> Iterator[str]:
-    """Yields its URL. `{port}` is filled in, in the command and the environment; None unsets a variable."""
+    """Starts a server, and yields its URL once `ready_path` answers to `key`.
+
+    `{port}` is filled in, in the command and the environment. In the environment, None unsets a variable.
+    """
     if not shutil.which(command[0]):
         raise ReelsiftError(
             f"cannot start the review server: {command[0]} is not on PATH; install it or set review.url"
@@ -40,7 +55,7 @@ def own_server(
         process_group=0,
     ) as supervisor:
         url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + startup_s
-        while not (_listens(supervisor.pid, port) and _answers(url + ready_path)):
+        while not (_listens(supervisor.pid, port) and _answers(url + ready_path, key)):
             if supervisor.poll() is not None:
                 raise ReelsiftError(
                     f"{command[0]} ended with status {supervisor.returncode} as it started; see its log above"
@@ -60,8 +75,11 @@ def _listens(parent: int, port: int) -> bool:
     return False
 
 
-def _answers(url: str) -> bool:
+def _answers(url: str, key: str) -> bool:
     try:
-        return httpx.get(url, timeout=5, trust_env=False).is_success
+        response = httpx.get(url, headers=authorisation(key), timeout=GLANCE_S, trust_env=False)
     except httpx.RequestError:
         return False
+    if response.status_code in (401, 403):  # Waiting would not change that.
+        raise ReelsiftError(f"the job's own server answered HTTP {response.status_code}; {KEY_HINT}")
+    return response.is_success

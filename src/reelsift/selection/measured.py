@@ -4,6 +4,7 @@ import pandas as pd
 
 from reelsift.config.settings import Settings
 from reelsift.measures.measure import Measure
+from reelsift.models.request import REFUSED
 from reelsift.selection.rules import GOES_ON, NO_ANSWER, apply_bounds, apply_keep, ask_for_missing_values, decide
 
 COLUMN_TYPES = {str: "str", float: "float64", int: "Int64", bool: "boolean"}
@@ -29,6 +30,7 @@ def apply_measure(
     columns = {name: found[name].astype(COLUMN_TYPES[kind]) for name, kind in measure.columns.items()}
     clips = clips.assign(**columns, **{key_column(measure): keys})
     unreadable = found["unreadable"].astype("str")
+    decide(clips, unreadable.str.startswith(REFUSED), "review", unreadable + f" (asked for {measure.name})")
     decide(clips, unreadable.notna(), "review", f"unreadable {measure.name}: " + unreadable)
     if has_run:
         is_missing = keys.notna() & (answers.index.get_indexer(keys) < 0)

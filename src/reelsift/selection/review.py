@@ -4,6 +4,7 @@ import pandas as pd
 
 from reelsift.config.settings import Settings
 from reelsift.models.question import PASS_MARK
+from reelsift.models.request import REFUSED
 from reelsift.selection.bounds import REVIEW_COLUMNS
 from reelsift.selection.rules import GOES_ON, NO_ANSWER, apply_bounds, decide
 
@@ -13,7 +14,7 @@ ANSWER_TYPES = {
 
 
 def apply_review(clips: pd.DataFrame, answers: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    """`answers` is indexed by `frames_key`. An unreadable answer has a reason and nothing else."""
+    """`answers` is indexed by `frames_key`. An unreadable answer or a refusal has a reason and nothing else."""
     # Only the clips that this experiment would have asked about, so that other runs leave no trace in its tables.
     found = answers.reindex(clips["frames_key"].where(clips["verdict"] == GOES_ON)).set_axis(clips.index)
     clips = clips.join(found.reindex(columns=list(ANSWER_TYPES)).astype(ANSWER_TYPES))
@@ -22,6 +23,7 @@ def apply_review(clips: pd.DataFrame, answers: pd.DataFrame, settings: Settings)
     if review.backend != "none":
         accepted, explanation = clips["review_accepted"].fillna(False).astype(bool), clips["review_reason"]
         decide(clips, explanation.isna(), "review", f"{NO_ANSWER}: the next run asks again")
+        decide(clips, score.isna() & explanation.str.startswith(REFUSED), "review", explanation)
         decide(clips, score.isna(), "review", "unreadable answer: " + explanation)
         decide(clips, clips["review_confidence"] < review.min_confidence, "review", "unsure: " + explanation)
         at_odds = (accepted & (score < min(PASS_MARK, review.min_score))) | (~accepted & (score >= PASS_MARK))

@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 
 from reelsift.config.settings import Settings
-from reelsift.errors import ReelsiftError
 from reelsift.measures.context import MeasureContext
 from reelsift.measures.measure import Measure
-from reelsift.models.answers import keep_answers
+from reelsift.models.answers import ServerWatch, keep_answers
 from reelsift.models.backends import BUILTIN
 from reelsift.selection.bounds import table_columns
 from reelsift.selection.candidates import Candidates
@@ -126,12 +125,11 @@ def take_steps(
                 len(step.pending), before / total_seconds, (before + measure.seconds_per_clip) / total_seconds
             )
             replies = with_progress(receipt, measure.run(context, clips_of(step.pending)), shares)
-            from_server = measure.chat_model is not None
-            identity = _identity(measure, context)
-            faults = keep_answers(context.journal_folder, identity, measure.columns, replies, from_server)
-            if from_server and faults and not journals.files(measure.journal):
-                raise ReelsiftError(f"the server gave {measure.name} for no clip: {faults[-1]}")
-            unanswered += len(faults)
+            identity, watch = _identity(measure, context), None
+            if measure.chat_model:
+                earlier_answers = int(candidates.answers(measure)["unreadable"].isna().sum())
+                watch = ServerWatch(measure.name, earlier_answers, context.chat(measure.chat_model).answers_control)
+            unanswered += keep_answers(context.journal_folder, identity, measure.columns, replies, watch)
     return unanswered
 
 

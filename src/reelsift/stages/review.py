@@ -6,11 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from reelsift.config.settings import Settings
-from reelsift.errors import ReelsiftError
 from reelsift.measures.context import MeasureContext
 from reelsift.measures.registry import journals_of
 from reelsift.models import builtin
-from reelsift.models.answers import keep_answers
+from reelsift.models.answers import ServerWatch, keep_answers
 from reelsift.models.backends import BACKENDS, chat_model
 from reelsift.models.hub import Fetchable
 from reelsift.models.journal_names import review_journal
@@ -76,19 +75,22 @@ def run(packs: list[PackFiles], experiments: list[Experiment], context: MeasureC
     journal = review_journal(settings)
     tables = [candidates.ruled(experiment.settings) for experiment in experiments]
     wanted = pd.concat([clips[clips["verdict"] == GOES_ON] for clips in tables]).drop_duplicates("frames_key")
-    pending = wanted[~wanted["frames_key"].isin(candidates.journals.answers(journal, []).index)]
-    faults = []
+    earlier_scores = candidates.journals.answers(journal, ["review_score"])["review_score"]
+    pending = wanted[~wanted["frames_key"].isin(earlier_scores.index)]
+    unanswered = 0
     if len(pending):
         context.settings, context.journals = settings, candidates.journals
         with context:
             identity, replies = _ask(pending, context)
             replies = with_progress(receipt, map(_in_columns, replies), evenly(len(pending)))
-            faults = keep_answers(candidates.journals.folder(journal), identity, COLUMNS, replies, from_server=True)
-    if faults and len(faults) == len(wanted):
-        raise ReelsiftError(f"the review server answered for no clip: {faults[-1]}")
+            watch = None
+            if chat := chat_model(settings.review):
+                watch = ServerWatch("a review", int(earlier_scores.count()), context.chat(chat).answers_control)
+            folder = candidates.journals.folder(journal)
+            unanswered = keep_answers(folder, identity, COLUMNS, replies, watch, reason_column="review_reason")
     journals = [journal, *(name for e in experiments for name in journals_of(e.settings, "measure"))]
     reach = STAGE.reach(experiments, (pack.roster for pack in packs))
-    write_receipt(receipt, candidates, journals, len(faults) + count_waiting(tables), reach)
+    write_receipt(receipt, candidates, journals, unanswered + count_waiting(tables), reach)
 
 
 def _ask(clips: pd.DataFrame, context: MeasureContext) -> tuple[str, Iterator[ModelReply]]:
@@ -107,8 +109,6 @@ def _ask(clips: pd.DataFrame, context: MeasureContext) -> tuple[str, Iterator[Mo
 
 
 def _in_columns(reply: ModelReply) -> ModelReply:
-    """An unreadable answer has a reason and nothing else."""
-    if isinstance(reply.answer, NoReply):
+    if isinstance(reply.answer, NoReply | Unreadable):
         return reply
-    answer = {"reason": reply.answer.reason} if isinstance(reply.answer, Unreadable) else reply.answer
-    return reply._replace(answer={f"review_{name}": value for name, value in answer.items()})
+    return reply._replace(answer={f"review_{name}": value for name, value in reply.answer.items()})

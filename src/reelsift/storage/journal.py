@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import pyarrow as pa
 
 from reelsift.errors import ReelsiftError
-from reelsift.storage.files import size_on_disk, sync
+from reelsift.storage.files import atomic, size_on_disk, sync
 from reelsift.storage.tables import check_stamp, stamped
 
 if TYPE_CHECKING:
@@ -63,14 +63,27 @@ def is_nothing_lost(root: Path, sizes: dict[str, int]) -> bool:
     return all((size_on_disk(root / name) or 0) >= size for name, size in sizes.items())
 
 
-def _batches(path: Path, columns: list[str]) -> Iterator[pa.RecordBatch]:
+def drop_rows(path: Path, is_dropped: Callable[[pa.RecordBatch], pa.Array]) -> int:
+    """Writes a journal's file anew without these rows, and returns their number. No job may be running."""
+    import pyarrow.compute as pc
+
+    batches = list(_batches(path)) if path.stat().st_size >= SMALLEST_STREAM else []
+    kept = [batch.filter(pc.invert(is_dropped(batch))) for batch in batches]
+    if dropped := sum(map(len, batches)) - sum(map(len, kept)):
+        with atomic(path) as draft, pa.ipc.new_stream(str(draft), batches[0].schema) as writer:
+            for batch in filter(len, kept):
+                writer.write_batch(batch)
+    return dropped
+
+
+def _batches(path: Path, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
     content = pa.BufferReader(pa.memory_map(str(path)).read_buffer())
     # A job that was killed leaves half a record at the end.
     with suppress(pa.ArrowInvalid, OSError):
         reader = pa.ipc.open_stream(content)
         check_stamp(reader.schema, path)
         for batch in reader:
-            yield batch.select(columns)
+            yield batch.select(columns) if columns else batch
     if content.read().strip(b"\0"):  # After a crash, a file may end in zeros.
         raise ReelsiftError(f"{path} is damaged before its end; restore it, or delete it to have the model asked again")
 

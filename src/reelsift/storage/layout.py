@@ -109,6 +109,11 @@ class Layout:
         """Which footage has which id. People's decisions depend on it, so it lies outside work/."""
         return self.out / "known_videos.json"
 
+    @property
+    def known_models(self) -> Path:
+        """Which language model wrote which journals. It cannot be made again, so it lies outside work/."""
+        return self.out / "known_models.json"
+
     def results(self, experiment: str) -> Path:
         return self.out / "experiments" / experiment if experiment else self.out
 

@@ -11,14 +11,14 @@ BLOCKS = 5
 BLOCK_BYTES = 4096
 
 
-def content_digest(path: str, size_bytes: int) -> str:
+def content_digest(path: str, size_bytes: int, blocks: int = BLOCKS) -> str:
     """Covers the size and blocks spread from the first byte to the last. Other footage differs in all of them."""
     digest = hashlib.sha256(b"%d" % size_bytes)
     last_offset = max(0, size_bytes - BLOCK_BYTES)
     file = os.open(path, os.O_RDONLY)
     try:
-        for block in range(BLOCKS):
-            digest.update(os.pread(file, BLOCK_BYTES, last_offset * block // (BLOCKS - 1)))
+        for block in range(blocks):
+            digest.update(os.pread(file, BLOCK_BYTES, last_offset * block // (blocks - 1)))
     finally:
         os.close(file)
     return DIGEST_PREFIX + digest.hexdigest()[:24]

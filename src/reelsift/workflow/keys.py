@@ -7,7 +7,8 @@ from reelsift.stages.stage import Experiment, Scope, Stage
 from reelsift.storage.files import fingerprint
 from reelsift.workflow.stages import PLANNED
 
-# These change how and where a run is done, but none of its results.
+# These change how and where a run is done, but none of its results. Where they choose another model, its
+# journals have other names: see model_names.py.
 OPERATIONAL = {
     "cluster": True,
     "packs": True,

@@ -18,6 +18,7 @@ from reelsift.storage.files import as_json, fingerprint, name_by_content, read_c
 from reelsift.storage.layout import Layout
 from reelsift.storage.packs import PackFiles
 from reelsift.workflow.keys import settings_record
+from reelsift.workflow.model_names import with_model_names
 from reelsift.workflow.stages import STAGES
 
 EVERYTHING = "all"  # In place of a pack's name, for the jobs that cover the whole run.
@@ -55,6 +56,7 @@ class Plan:
     directory: str  # Snakemake's working directory, from which the paths of users' own rules start.
     fingerprints: dict[str, dict[str, str]]  # Experiment → stage → fingerprint of its settings.
     keys: dict[str, dict[str, str]]  # Stage → experiment → the key of its jobs.
+    model_names: dict[str, dict[str, str]] = field(default_factory=dict)  # Experiment → back end → name in journals.
     needless: list[str] = field(default_factory=list)  # Model jobs whose answers earlier jobs have all given.
     decisions_on_other_videos: list[Decision] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # For the user, at the end of the run.
@@ -84,7 +86,8 @@ class Plan:
 
     @cached_property
     def experiments(self) -> dict[str, Experiment]:
-        return {name: Experiment(name, own, self.fingerprints[name]) for name, own in variants(self.settings).items()}
+        named = with_model_names(variants(self.settings), self.model_names)
+        return {name: Experiment(name, own, self.fingerprints[name]) for name, own in named.items()}
 
     def job(self, stage: Stage, experiment: str, video: str = EVERYTHING) -> Job:
         # Downloads are deleted once they are split, so each split setting fetches them under its own name.

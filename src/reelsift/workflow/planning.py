@@ -11,6 +11,7 @@ from reelsift.config.load import variants
 from reelsift.config.settings import Settings
 from reelsift.errors import ReelsiftError
 from reelsift.measures.registry import measures_of
+from reelsift.models.known_models import KnownModels
 from reelsift.records import Video
 from reelsift.selection.bounds import check_columns, table_columns
 from reelsift.selection.decisions.collect import collect
@@ -27,6 +28,7 @@ from reelsift.storage.layout import Layout
 from reelsift.workflow.keys import fingerprints_of, job_keys
 from reelsift.workflow.latest import latest_run
 from reelsift.workflow.migrations import known_videos
+from reelsift.workflow.model_names import name_models, with_model_names
 from reelsift.workflow.needless import needless_jobs
 from reelsift.workflow.packing import estimated_seconds
 from reelsift.workflow.placing import place_videos
@@ -41,6 +43,7 @@ class Draft:
 
     plan: Plan
     known: KnownVideos
+    known_models: KnownModels
     new_packs: list[PackFile]
     files: dict[Path, bytes]  # Rosters and rows, which are named by their content.
     locations: dict[str, dict[str, str]]  # By pack: the addresses that hold secrets.
@@ -51,8 +54,10 @@ def draft_plan(settings: Settings, on_cluster: bool) -> Draft:
     named = {name: is_numeric for own in all_settings.values() for name, is_numeric in table_columns(own).items()}
     for own in all_settings.values():
         check_columns(own, named)  # The other mistakes are told before a listing that may take hours.
-    experiments = [Experiment(name, own, fingerprints_of(own)) for name, own in all_settings.items()]
     layout, previous = Layout(Path(settings.out)), _previous_plan(settings)
+    models = name_models(all_settings, layout)
+    all_settings = with_model_names(all_settings, models.names)
+    experiments = [Experiment(name, own, fingerprints_of(own)) for name, own in all_settings.items()]
 
     known = known_videos(layout)
     listing = list_videos(all_sources(settings), settings, known)
@@ -77,7 +82,7 @@ def draft_plan(settings: Settings, on_cluster: bool) -> Draft:
     keys = job_keys(
         experiments, fingerprint([p.roles for p in packs], reference_paths), sum(p.size_bytes for p in packs)
     )
-    notes = _note_on_unreachable(known)
+    notes = _note_on_unreachable(known) + models.notes
     for name, note in exports_to_spare(layout, experiments).items():
         del keys[assign_cuts.STAGE.name][name], keys[export.STAGE.name][name]
         notes.append(note)
@@ -89,6 +94,7 @@ def draft_plan(settings: Settings, on_cluster: bool) -> Draft:
         directory=str(Path.cwd()),
         fingerprints={experiment.name: dict(experiment.fingerprints) for experiment in experiments},
         keys=keys,
+        model_names=models.names,
         decisions_on_other_videos=on_other_videos,
         notes=notes,
     )
@@ -96,6 +102,7 @@ def draft_plan(settings: Settings, on_cluster: bool) -> Draft:
     return Draft(
         plan=replace(plan, needless=needless_jobs(plan, maker.rosters)),
         known=known,
+        known_models=models.known,
         new_packs=placement.new_packs,
         files=maker.files,
         locations={pack: addresses for pack, addresses in secrets.items() if addresses},

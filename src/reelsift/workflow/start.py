@@ -31,6 +31,7 @@ def start_run(draft: Draft, to_redo: list[Job]) -> Path:
     if not has_kept_its_times(layout):
         _restore_times(layout)
     draft.known.save(layout.known_videos)
+    draft.known_models.save(layout.known_models)
     for pack in draft.new_packs:
         write_pack(layout, pack)
     for path, content in draft.files.items():
