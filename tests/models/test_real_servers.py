@@ -5,11 +5,16 @@ import shutil
 import sys
 from pathlib import Path
 
+import httpx
 import psutil
 import pytest
 
 from reelsift import gpu
+from reelsift.config.settings import Review
 from reelsift.errors import ReelsiftError
+from reelsift.models.ollama import digest_of_tag
+from reelsift.models.openai import digest_of_listing, openai_chat
+from reelsift.models.server import authorisation
 from tests.support.runs import curate, read, summary, unavailable
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("servers")]
@@ -78,7 +83,12 @@ def test_ollama_on_the_cpu_fails_a_job_that_holds_a_gpu(tmp_path, demo, own_serv
         curate([demo["carphone_pristine"]], tmp_path, patch=pretend_to_have_a_driver, review=own_server)
 
 
-def test_a_job_starts_and_stops_llama_cpp(tmp_path, demo, ollama_sandbox):
+def test_a_tags_digest_is_the_same_on_disk_and_from_the_server(review, own_server):
+    assert digest_of_tag(Review(**own_server)) == digest_of_tag(Review(**review)) != ""
+
+
+@pytest.fixture
+def llama_cpp(ollama_sandbox):
     program = shutil.which("llama-server", path=f"{os.environ['PATH']}:{Path(sys.prefix, 'llama.cpp/bin')}")
     if not program:
         unavailable("llama.cpp is not installed")
@@ -97,7 +107,21 @@ def test_a_job_starts_and_stops_llama_cpp(tmp_path, demo, ollama_sandbox):
         "smolvlm",
         "--no-jinja",
     ]
-    review = {"backend": "openai", "model": str(files / "model.gguf"), "server_command": command, "images": "sheet"}
-    curate([demo["bigbuckbunny"]], tmp_path, review=review)
+    return {"backend": "openai", "model": str(files / "model.gguf"), "server_command": command, "images": "sheet"}
+
+
+def test_llama_cpp_takes_only_the_jobs_key_and_lists_its_model(llama_cpp, monkeypatch):
+    monkeypatch.setenv("LLAMA_API_KEY", "inherited")
+    with openai_chat(Review(**llama_cpp), llama_cpp["model"]) as chat:
+        question = {"messages": [{"role": "user", "content": "Hello"}], "max_tokens": 1}
+        assert chat.post("/chat/completions", question)["choices"]
+        for headers in {}, authorisation("inherited"):
+            reply = httpx.post(f"{chat.url}/chat/completions", json=question, headers=headers, trust_env=False)
+            assert reply.status_code == 401
+        assert digest_of_listing(Review(backend="openai", url=chat.url))
+
+
+def test_a_job_starts_and_stops_llama_cpp(tmp_path, demo, llama_cpp):
+    curate([demo["bigbuckbunny"]], tmp_path, review=llama_cpp)
     assert len(read(tmp_path)["review_reason"][0]) > 10
     assert not servers_of(tmp_path)

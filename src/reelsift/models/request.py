@@ -18,7 +18,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Unreadable:
-    """The model replied, but not with an answer. Asking again would bring the same."""
+    """The model replied, but not with an answer. A working model would say the same again."""
 
     reason: str
 
