@@ -86,7 +86,8 @@ def _scan(
             shots, pieces = spans.taken_whole(given, damaged)
         else:
             found = [shot for seen in watchers.shots() for shot in spans.to_frames(seen, timeline, video, pictures)]
-            shots, pieces = spans.cut_up(given, spans.without(found, damaged), times, settings.clips)
+            unusable = sorted({*damaged, *spans.before_holes(times)})
+            shots, pieces = spans.cut_up(given, spans.without(found, unusable), times, settings.clips)
         clips = []
         for (start, end), key in sorted(pieces.items()):
             report_progress()

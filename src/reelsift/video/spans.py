@@ -17,6 +17,8 @@ from reelsift.video.periods import ROUNDING_S, joined
 from reelsift.video.pictures import Pictures
 
 CLEAR_CUT = 1.3  # How far the largest change must stand above the others.
+SHORTEST_HOLE_S = 0.4
+HOLE_STEPS = 3.5
 
 
 def to_frames(seen_spans: list[Span], timeline: Timeline, video: Video, pictures: Pictures) -> list[Span]:
@@ -61,6 +63,17 @@ def find_damage(timeline: Timeline, video: Video) -> tuple[list[int], bool]:
             next_key = next((key for key in timeline.keyframes if key > hole), len(timeline.pts))
             damaged.update(range(hole, next_key))
     return sorted(damaged), is_short and bool(faults or damaged)
+
+
+def before_holes(seconds: Floats) -> list[int]:
+    """The frames after which the timestamps leap. Each stays on show through the hole, so it belongs to no shot."""
+    steps = np.diff(seconds[:-1])
+    return [
+        frame
+        for frame in np.flatnonzero(steps >= SHORTEST_HOLE_S).tolist()
+        # The rate may vary: a hole stands out from the steps near it.
+        if steps[frame] > HOLE_STEPS * np.median(steps[max(0, frame - 5) : frame + 6])
+    ]
 
 
 def without(spans: list[Span], frames: list[int]) -> list[Span]:
