@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from training.graphics import panel
 from training.scenes import HEIGHT, WIDTH, blob, overlay, shifted, wander, write
 
 
@@ -82,6 +83,48 @@ def caption(rng: Generator, shot: list[np.ndarray], texture: np.ndarray, fps: fl
         shot[index] = overlay(shot[index], ink, mask * min(1, ramp * min(progress, 1 - progress)))
 
 
+def lamp(rng: Generator, shot: list[np.ndarray], texture: np.ndarray, fps: float) -> None:
+    """A light goes on or off at once, on part of the scene or all of it, and may blink."""
+    gains = np.exp(rng.normal(0, 0.5) + rng.normal(0, rng.choice([0.03, 0.35]), 3))
+    light = np.column_stack([np.diag(gains), gains * rng.exponential(15) * (rng.random() < 0.5)])
+    size = np.exp(rng.uniform(2.3, 5.7)) * rng.uniform(0.6, 1.4, 2)
+    reach = blob(rng.uniform(0, (WIDTH, HEIGHT)), size, int(rng.integers(3, 50)))
+    if rng.random() < 0.4:  # It falls on some surfaces only.
+        grey = cv2.blur(cv2.cvtColor(shot[len(shot) // 2], cv2.COLOR_BGR2GRAY), (5, 5))
+        reach = reach * cv2.blur((grey > np.median(grey)).astype(np.float32), (5, 5))
+    for _ in range(rng.choice([1, 1, 3])):
+        for index, _ in _moments(rng, shot, np.exp(rng.uniform(-2.5, 0.7)) * fps):
+            shot[index] = overlay(shot[index], cv2.transform(shot[index], light), reach)
+
+
+def worn_film(rng: Generator, shot: list[np.ndarray], texture: np.ndarray, fps: float) -> None:
+    """Splices, at which the picture hops in the gate and changes density, and blotches on single frames."""
+    for _ in range(rng.integers(1, 4)):
+        hop, gain = rng.normal(0, (0.7, 2)), np.exp(rng.normal(0, 0.12))
+        for index, _ in _moments(rng, shot, rng.choice([1, 2, 3, fps])):
+            shot[index] = cv2.convertScaleAbs(shifted(shot[index], hop), alpha=gain)
+    for index in rng.integers(len(shot), size=rng.integers(5)):
+        radii = rng.uniform(2, 25, 2) if rng.random() < 0.6 else np.array([WIDTH * 2, rng.uniform(1, 8)])
+        blotch = blob(rng.uniform(0, (WIDTH, HEIGHT)), radii, 3) * rng.uniform(0.3, 1)
+        shot[index] = overlay(shot[index], np.full_like(texture, rng.choice([0, 255])), blotch)
+
+
+def stutter(rng: Generator, shot: list[np.ndarray], texture: np.ndarray, fps: float) -> None:
+    """The picture sticks for a few frames and then catches up."""
+    for _ in range(rng.integers(1, 4)):
+        for index, _ in _moments(rng, shot, rng.uniform(0.03, 0.14) * fps):
+            shot[index] = shot[index - 1]
+
+
+def pop_up(rng: Generator, shot: list[np.ndarray], texture: np.ndarray, fps: float) -> None:
+    """Name straps, subtitles and stickers, which come and go at once."""
+    for _ in range(rng.integers(1, 3)):
+        layer, mask = panel(rng, texture)
+        for index, _ in _moments(rng, shot, rng.uniform(0.4, 2) * fps):
+            shot[index] = overlay(shot[index], layer, mask)
+
+
 DISTRACTIONS = {
     flash: 0.12, explosion: 0.07, passer_by: 0.1, exposure_swing: 0.12, flicker: 0.07, focus_pull: 0.04, caption: 0.1
 }  # fmt: skip
+WEB_DISTRACTIONS = DISTRACTIONS | {lamp: 0.15, worn_film: 0.08, stutter: 0.08, pop_up: 0.2}

@@ -25,13 +25,15 @@ Frames = list[np.ndarray]
 
 
 class Edit:
+    distractions = DISTRACTIONS
+
     def __init__(self, material: Material, seed: int) -> None:
         self.rng = rng = np.random.default_rng(seed)
         self.fps = int(rng.choice(list(RATES), p=list(RATES.values())))
         self.frames: Frames = []
         self.transitions: list[dict] = []
         self._material = material
-        self._sweeps = seed % 1_000_000 >= FIRST_WITH_SWEEPS
+        self._sweeps = self._has_sweeps(seed)
         self._look, self._scene = Look(rng), material.pick(rng)
         self._previous: tuple[np.ndarray, Framing] | None = None
         self._pace = rng.choice([1.2, 2.5, 4, 7], p=[0.15, 0.35, 0.35, 0.15])
@@ -48,6 +50,9 @@ class Edit:
             (self._cut if is_cut else rng.choice([self._mix, self._fade], p=[0.62, 0.38]))()
         if rng.random() < 0.25:
             self._fade(closing=True)
+
+    def _has_sweeps(self, seed: int) -> bool:
+        return seed % 1_000_000 >= FIRST_WITH_SWEEPS
 
     def _shot(self, lead: int) -> Frames:
         rng, fps = self.rng, self.fps
@@ -68,16 +73,25 @@ class Edit:
             )
             framing = Framing(zoom, framing.x, framing.y, framing.flipped)
         self._previous = source, framing
+        return self._film(source, framing, np.arange(count), self._sweeps and count > fps and rng.random() < 0.6)
 
-        shot = scenes.film(rng, source, framing, count, fps, self._sweeps and count > fps and rng.random() < 0.6)
+    def _film(
+        self, source: np.ndarray, framing: Framing, kept: np.ndarray, sweeps: bool, speed: float | None = None
+    ) -> Frames:
+        rng, fps, count = self.rng, self.fps, len(kept)
+        shot = scenes.film(rng, source, framing, kept, fps, sweeps, speed)
         for _ in range(rng.integers(0, 4) if len(source) == 1 else rng.random() < 0.15):
-            scenes.add_actor(rng, shot, self._material.texture(rng), fps)
+            scenes.add_actor(rng, shot, self._material.texture(rng), kept, fps)
         shot = [self._look.apply(frame) for frame in shot]
-        for distract, chance in DISTRACTIONS.items():
+        for distract, chance in self.distractions.items():
             if count > 14 and rng.random() < chance:
                 distract(rng, shot, self._material.texture(rng), fps)
-        hold = int(rng.choice([1, 2, 3, 4], p=[0.2, 0.4, 0.3, 0.1])) if self._look.is_cartoon and fps > 20 else 1
-        return [shot[index - index % hold] for index in range(count)]
+        # A hold ends where frames were left out.
+        return [shot[index] for index in np.searchsorted(kept, kept - kept % self._hold())]
+
+    def _hold(self) -> int:
+        is_held = self._look.is_cartoon and self.fps > 20
+        return int(self.rng.choice([1, 2, 3, 4], p=[0.2, 0.4, 0.3, 0.1])) if is_held else 1
 
     def _length(self, typical_s: float, room: int = 10**6) -> int:
         return min(room, max(2, round(min(3, typical_s * np.exp(self.rng.normal(0, 0.65))) * self.fps)))

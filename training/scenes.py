@@ -90,10 +90,20 @@ def camera_path(rng: Generator, frames: int, fps: float) -> np.ndarray:
 
 
 def film(
-    rng: Generator, source: np.ndarray, framing: Framing, frames: int, fps: float, sweeps: bool = False
+    rng: Generator,
+    source: np.ndarray,
+    framing: Framing,
+    kept: np.ndarray,
+    fps: float,
+    sweeps: bool = False,
+    speed: float | None = None,
 ) -> list[np.ndarray]:
-    """With `sweeps`, a tight frame whips from side to side of the picture, onto things that it has not shown."""
-    speed = np.exp(rng.normal(0, 0.4)) * 25 / fps * rng.choice([1, -1], p=[0.8, 0.2])
+    """The frames of a take whose numbers are in `kept`. `speed` is in frames of the source, and random if not given.
+
+    With `sweeps`, a tight frame whips from side to side of the picture, onto things that it has not shown.
+    """
+    frames = kept[-1] + 1
+    speed = speed or np.exp(rng.normal(0, 0.4)) * 25 / fps * rng.choice([1, -1], p=[0.8, 0.2])
     last = max(len(source) - 1, 1)
     indices = np.abs((rng.uniform(0, last) + speed * np.arange(frames) + last) % (2 * last) - last).astype(int)
     height, width = source.shape[1:3]
@@ -110,7 +120,8 @@ def film(
         turn = np.tanh((np.arange(frames) - rng.uniform(0.2, 0.8) * frames) / fps / np.exp(rng.uniform(-2.3, -0.5)))
         path[:, :2] = path[:, :2] / 4 + turn[:, None] * reach / 2
     shot = []
-    for index, (x, y, zoom, roll), (dx, dy) in zip(indices, path, np.gradient(path[:, :2], axis=0), strict=True):
+    velocity = np.gradient(path[:, :2], axis=0)
+    for index, (x, y, zoom, roll), (dx, dy) in zip(indices[kept], path[kept], velocity[kept], strict=True):
         aim = centre + np.array([x, y]) * WIDTH / fit
         matrix = cv2.getRotationMatrix2D(aim, roll, fit * np.exp(zoom))
         matrix[:, 2] += np.array([WIDTH, HEIGHT]) / 2 - aim
@@ -137,10 +148,10 @@ def shifted(texture: np.ndarray, offset: np.ndarray) -> np.ndarray:
     return cv2.warpAffine(texture, matrix, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
 
 
-def add_actor(rng: Generator, shot: list[np.ndarray], texture: np.ndarray, fps: float) -> None:
-    moves = wander(rng, len(shot), max(2, fps * rng.uniform(0.3, 2)), 4) * rng.exponential(1)
+def add_actor(rng: Generator, shot: list[np.ndarray], texture: np.ndarray, kept: np.ndarray, fps: float) -> None:
+    moves = wander(rng, kept[-1] + 1, max(2, fps * rng.uniform(0.3, 2)), 4) * rng.exponential(1)
     home, size = rng.uniform((20, 30), (WIDTH - 20, HEIGHT)), rng.uniform((10, 20), (45, 60))
-    for index, move in enumerate(moves):
+    for index, move in enumerate(moves[kept]):
         centre = home + move[:2] * (18, 6)
         shot[index] = overlay(shot[index], shifted(texture, centre), blob(centre, size * (1 + 0.1 * move[2:]), 2))
 

@@ -4,34 +4,34 @@ They compare frames and say almost nothing of what a frame shows, so a model tra
 Changing any of them means training the network again.
 """
 
-from typing import Any
-
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from reelsift.records import Image
+from reelsift.records import Image, Span
+from reelsift.video.shots.tiny import BLACK, Aligner, Signals, evened, halved, log_level, quartered, runs
+from reelsift.video.shots.window import window_only
 
-Signals = NDArray[np.float32]
-
-TINY_SIZE = (64, 36)
 PAIRS = [(1, 0), (2, 0), (2, 1), (3, 2), (5, 4), (9, 8), (17, 16)]  # Steps back and forward, across the step to here.
 BLEND_LAGS = [1, 2, 4, 8, 16]
 REACH = 17
-BLACK = 14
-LOG_DEVIATION_COLUMN = 3
+DIP_STEPS = 4
+DIP_DEPTH, DIP_EDGE = 4, 1.25  # Times less contrast than on both sides.
+UNLIKE = 0.2
+LOG_MEAN_COLUMN, LOG_DEVIATION_COLUMN = 1, 3
 EDGE_LIKENESS_COLUMNS = [19 + 6 * pair for pair in range(len(PAIRS))]
 
 
 def signals(frames: Image) -> Signals:
     """One row for each of `frames`, which are BGR of TINY_SIZE. A row depends on REACH frames to either side."""
-    frames = _without_bars(frames)
+    frames = window_only(frames)
     count, height, width, _ = frames.shape
     # Stacked into one tall picture, all frames go through OpenCV in one call.
     tall = frames.reshape(count * height, width, 3)
     grey = cv2.cvtColor(tall, cv2.COLOR_BGR2GRAY)
     half = halved(grey.astype(np.float32))
-    colour = cv2.cvtColor(halved(halved(tall)), cv2.COLOR_BGR2YCrCb).reshape(count, -1, 3)
+    colour = cv2.cvtColor(quartered(tall), cv2.COLOR_BGR2YCrCb).reshape(count, -1, 3)
 
     luma = half.reshape(count, -1)
     mean, deviation = luma.mean(axis=1), luma.std(axis=1)
@@ -43,8 +43,9 @@ def signals(frames: Image) -> Signals:
     palette = _palette(colour)
 
     columns = [
-        mean / 64, _log(mean), _log(255 - mean), _log(deviation), np.log(edge_energy) / 2, _log(_mean_abs(chroma)),
-        _log(luma.max(axis=1)), _log(255 - luma.min(axis=1)), (luma < BLACK).mean(axis=1), (luma > 240).mean(axis=1),
+        mean / 64, log_level(mean), log_level(255 - mean), log_level(deviation), np.log(edge_energy) / 2,
+        log_level(_mean_abs(chroma)), log_level(luma.max(axis=1)), log_level(255 - luma.min(axis=1)),
+        (luma < BLACK).mean(axis=1), (luma > 240).mean(axis=1),
         *_motion_residuals(np.asarray(grey, np.uint8).reshape(count, height, width), mean, deviation),
     ]  # fmt: skip
     luma_at, shape_at, edges_at, energy_at, chroma_at, palette_at, deviation_at = (
@@ -54,11 +55,11 @@ def signals(frames: Image) -> Signals:
         change = np.abs(luma_at[-back] - luma_at[ahead])
         contrast = deviation_at[-back] + deviation_at[ahead]
         columns += [
-            _log(change.mean(axis=1)),
+            log_level(change.mean(axis=1)),
             (change > 1 + 0.08 * contrast[:, None]).mean(axis=1),
             _dot(shape_at[-back], shape_at[ahead]),
             _dot(edges_at[-back], edges_at[ahead]) / np.sqrt(energy_at[-back] * energy_at[ahead]),
-            _log(_mean_abs(chroma_at[-back] - chroma_at[ahead])),
+            log_level(_mean_abs(chroma_at[-back] - chroma_at[ahead])),
             np.log(1.01 - _dot(palette_at[-back], palette_at[ahead]) * palette.shape[1]),
         ]
     for lag in BLEND_LAGS:
@@ -75,9 +76,27 @@ def signals(frames: Image) -> Signals:
     return np.stack(columns, axis=1, dtype=np.float32)
 
 
-def is_flat(rows: Signals) -> NDArray[np.bool_]:
-    """Which rows are of frames in one colour."""
-    return rows[:, LOG_DEVIATION_COLUMN] < np.log(1.0 + 0.5)
+def is_flat(rows: Signals, deviation: float = 1.0) -> NDArray[np.bool_]:
+    """Which rows are of frames in one colour, but for this deviation in grey levels."""
+    return rows[:, LOG_DEVIATION_COLUMN] < np.log(deviation + 0.5)
+
+
+def exposure_change(rows: Signals) -> Signals:
+    """How much brighter or darker each step is than the one before, as the logarithm of their ratio."""
+    return np.abs(np.diff(rows[:, LOG_MEAN_COLUMN], prepend=rows[0, LOG_MEAN_COLUMN]))
+
+
+def dips(rows: Signals) -> list[Span]:
+    """The spans of a few steps in which the picture all but vanishes, into white or black, and another comes back."""
+    contrast = rows[:, LOG_DEVIATION_COLUMN]
+    nearby = sliding_window_view(np.pad(contrast, DIP_STEPS, mode="edge"), 2 * DIP_STEPS + 1)
+    loss = np.minimum(nearby[:, :DIP_STEPS].max(axis=1), nearby[:, -DIP_STEPS:].max(axis=1)) - contrast
+    return [
+        (start, end)
+        for start, end in runs(loss > np.log(DIP_EDGE))
+        if loss[start:end].max() > np.log(DIP_DEPTH)
+        and rows[(start + end) // 2, EDGE_LIKENESS_COLUMNS[PAIRS.index((5, 4))]] < UNLIKE
+    ]
 
 
 def is_same_picture_across(rows: Signals, start: int, end: int) -> bool:
@@ -101,15 +120,6 @@ class _Shifted:
         return self._padded[REACH + steps : REACH + steps + self._count]
 
 
-def _without_bars(frames: Image) -> Image:
-    """Bars are the same in every shot, and would make all shots look alike."""
-    lit = frames.max(axis=0).max(axis=2) > BLACK
-    x, y, width, height = cv2.boundingRect(lit.astype(np.uint8))
-    if (width, height) == TINY_SIZE or width < 16 or height < 12:
-        return frames
-    return np.stack([cv2.resize(frame[y : y + height, x : x + width], TINY_SIZE) for frame in frames])
-
-
 def _palette(colour: NDArray[np.generic]) -> Signals:
     """Square roots of a colour histogram: their dot product is the Bhattacharyya coefficient."""
     y, cr, cb = np.moveaxis(colour.astype(np.int32), 2, 0)
@@ -121,29 +131,20 @@ def _palette(colour: NDArray[np.generic]) -> Signals:
 def _motion_residuals(greys: Image, mean: Signals, deviation: Signals) -> list[Signals]:
     """What optical flow cannot explain of each step, once exposure is evened out."""
     count, height, width = greys.shape
-    gain = 50 / (deviation + 4)
-    even = [
-        cv2.addWeighted(grey, g, grey, 0, 128 - g * m)
-        for grey, g, m in zip(greys, gain.tolist(), mean.tolist(), strict=True)
-    ]
-    flow_finder = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_ULTRAFAST)
-    flow_finder.setFinestScale(0)
-    flow_finder.setPatchStride(7)
-    flow_finder.setGradientDescentIterations(6)
-    grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
+    even = [evened(*exposed) for exposed in zip(greys, mean.tolist(), deviation.tolist(), strict=True)]
+    aligner = Aligner(at_half_size=True)
     flows, errors = np.zeros((count, height, width, 2), np.float32), np.zeros_like(greys)
     for step in range(1, count):
-        flows[step] = flow_finder.calc(even[step], even[step - 1], None)  # type: ignore[call-overload]
-        moved = cv2.remap(even[step - 1], grid + flows[step], None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        moved, flows[step] = aligner.align(even[step - 1], even[step])
         errors[step] = cv2.absdiff(moved, even[step])
-    blocks = np.sort(halved(halved(errors.reshape(-1, width).astype(np.float32))).reshape(count, -1), axis=1)
+    blocks = np.sort(quartered(errors.reshape(-1, width).astype(np.float32)).reshape(count, -1), axis=1)
     vectors = flows[:, 2::4, 2::4].reshape(count, -1, 2)
     camera = vectors.mean(axis=1, keepdims=True)
     return [
-        _log(blocks.mean(axis=1)),
-        *(_log(blocks[:, int(share * blocks.shape[1])]) for share in (0.25, 0.6, 0.92)),
-        _log(3 * _mean_abs(camera[:, 0])),
-        _log(3 * _mean_abs((vectors - camera).reshape(count, -1))),
+        log_level(blocks.mean(axis=1)),
+        *(log_level(blocks[:, int(share * blocks.shape[1])]) for share in (0.25, 0.6, 0.92)),
+        log_level(3 * _mean_abs(camera[:, 0])),
+        log_level(3 * _mean_abs((vectors - camera).reshape(count, -1))),
     ]
 
 
@@ -157,18 +158,9 @@ def _blend_fit(a: Signals, middle: Signals, b: Signals, aa: Signals, mm: Signals
     return [unexplained, unexplained - np.log(1.02 - alone / mm)]
 
 
-def halved(picture: NDArray[Any]) -> NDArray[Any]:
-    """Two halvings take a fast path in OpenCV that one quartering does not."""
-    return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-
-
 def _dot(a: Signals, b: Signals) -> Signals:
     return np.vecdot(a, b) / a.shape[1]
 
 
 def _mean_abs(values: Signals) -> Signals:
     return np.abs(values).mean(axis=1)
-
-
-def _log(values: Signals) -> Signals:
-    return np.log(np.maximum(values, 0) + 0.5)

@@ -1,4 +1,4 @@
-"""Thins a video to about twelve steps a second and turns them into signals, in bounded memory."""
+"""Thins a video to about twelve steps a second and turns them into signals."""
 
 import math
 from array import array
@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from reelsift.records import Image
-from reelsift.video.shots.signals import REACH, Signals, halved, signals
+from reelsift.video.shots.chunks import Chunks
+from reelsift.video.shots.signals import REACH, signals
+from reelsift.video.shots.tiny import Signals
 
 STEP_SECONDS = 0.06  # At least this long: every second frame at 24 to 30 fps.
-CHUNK_STEPS = 512
 
 
 class Steps:
@@ -19,12 +20,9 @@ class Steps:
         self.positions = array("q")  # For every step, which of those frames it is.
         self.times = array("d")
         self._latest: tuple[Image, float] | None = None
-        self._frames: list[Image] = []
-        self._rows: list[Signals] = []
-        self._done = 0  # Leading members of _frames that are there only as context.
+        self._chunks = Chunks(lambda frames, _: signals(frames), REACH)
 
-    def watch(self, thumbnail: Image, seconds: float) -> None:
-        tiny = halved(halved(thumbnail))
+    def watch(self, tiny: Image, seconds: float) -> None:
         self.changes.append(cv2.norm(tiny, self._latest[0], cv2.NORM_L1) / tiny.size if self._latest else 0)
         self._latest = tiny, seconds
         if not self.times or seconds - self.times[-1] >= STEP_SECONDS:
@@ -34,7 +32,6 @@ class Steps:
         """One row for each step."""
         if self._latest and self.positions[-1] != len(self.changes) - 1:
             self._take(*self._latest)
-        self._rows.append(signals(np.stack(self._frames))[self._done :])
         # Within a step, a cut is one large change and fast motion several like ones.
         changes, starts = np.asarray(self.changes), np.append(0, np.asarray(self.positions)[:-1] + 1)
         gaps = np.diff(self.times, prepend=-STEP_SECONDS).clip(0.01, 1)
@@ -44,12 +41,9 @@ class Steps:
         ]
         counts = np.diff(self.positions, prepend=-1)
         own = np.stack([*within, np.log(gaps) - math.log(STEP_SECONDS), counts > 1], axis=1, dtype=np.float32)
-        return np.hstack([np.vstack(self._rows), own])
+        return np.hstack([self._chunks.finish(), own])
 
     def _take(self, tiny: Image, seconds: float) -> None:
         self.positions.append(len(self.changes) - 1)
         self.times.append(seconds)
-        self._frames.append(tiny)
-        if len(self._frames) == CHUNK_STEPS:
-            self._rows.append(signals(np.stack(self._frames))[self._done : -REACH])
-            self._frames, self._done = self._frames[-2 * REACH :], REACH
+        self._chunks.add(tiny, seconds)
