@@ -194,6 +194,16 @@ class Decoder:
 
 def frames_between(video: Video, first_pts: int, last_pts: int, key_pts: int) -> Iterator[av.VideoFrame]:
     """Decodes a short stretch again, in full, starting from the key frame at `key_pts`."""
+    return frames_within(video, [(first_pts, last_pts)], key_pts)
+
+
+def frames_within(video: Video, stretches: list[tuple[int, int]], key_pts: int) -> Iterator[av.VideoFrame]:
+    """Likewise for several in one go, each given by its first and last timestamp, in order."""
+    last_pts = stretches[-1][1]
+
+    def is_wanted(pts: int | None) -> bool:
+        return pts is not None and any(first <= pts <= last for first, last in stretches)
+
     with open_video(video) as (container, stream):
         codec = stream.codec_context
         codec.thread_count = 1
@@ -207,10 +217,11 @@ def frames_between(video: Video, first_pts: int, last_pts: int, key_pts: int) ->
                 if packet.dts is not None and packet.dts > last_pts:
                     return
                 continue
-            codec.skip_frame = "DEFAULT" if first_pts <= (packet.pts or 0) <= last_pts else "NONREF"
+            codec.skip_frame = "DEFAULT" if is_wanted(packet.pts or 0) else "NONREF"
             for frame in codec.decode(packet):
-                if frame.pts is not None and frame.pts >= first_pts:
+                is_last = frame.pts is not None and frame.pts >= last_pts
+                if is_last or is_wanted(frame.pts):
                     yield frame
-                    if frame.pts >= last_pts:
-                        return
-        yield from (f for f in codec.decode(None) if f.pts is not None and first_pts <= f.pts <= last_pts)
+                if is_last:
+                    return
+        yield from (frame for frame in codec.decode(None) if is_wanted(frame.pts))

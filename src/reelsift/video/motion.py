@@ -1,31 +1,33 @@
 """Motion between nearby frames, sampled at a fixed rate so that it does not depend on the video's own."""
 
 import math
-from array import array
+from itertools import pairwise
+from typing import IO
 
 import cv2
 import numpy as np
 
 from reelsift.records import Floats, Image, Motion
+from reelsift.video.isolation import report_progress
+from reelsift.video.spool import Spool
 
 PAIR_SECONDS = 1 / 6
 WORKING_PIXELS = 128 * 72
 BLACK = 12
 NOISE_LEVELS = 2  # Grain and compression flicker this much in a still scene.
 MIN_SIDE = 16
-SERIES = 9
 BACKGROUND_SPREAD = 0.2  # Corners that agree must span this share of the picture, or they are a subject's.
 
 
-class MotionTracker:
-    def __init__(self, aspect: float, rotation: int = 0, mirrored: bool = False) -> None:
+class MotionTracker(Spool):
+    """It keeps small grey pictures, and compares only those that turn out to lie in a clip."""
+
+    def __init__(self, scratch: IO[bytes], aspect: float, rotation: int = 0, mirrored: bool = False) -> None:
+        super().__init__(scratch)
         self._turn, self._mirrored = (-1j) ** (rotation // 90), mirrored
         height = math.sqrt(WORKING_PIXELS / aspect)
         self._size = max(MIN_SIDE, round(height * aspect / 2) * 2), max(MIN_SIDE, round(height / 2) * 2)
         self._percent_per_pixel = 100 / math.hypot(*self._size)
-        self._previous: Image | None = None
-        self._times = array("d")
-        self._pairs = array("f")
 
     def watch(self, thumbnail: Image, seconds: float) -> Image | None:
         """Returns the small grey picture that it made, if it was time for one."""
@@ -33,18 +35,22 @@ class MotionTracker:
             return None
         grey = cv2.resize(cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY), self._size, interpolation=cv2.INTER_AREA)
         current = np.asarray(cv2.GaussianBlur(grey, (3, 3), 0), np.uint8)
-        if self._previous is not None:
-            dense = len(self._times) % 2 == 1  # Dense flow costs as much as all the rest.
-            self._pairs.extend((seconds - self._times[-1], *self._compare(self._previous, current, dense)))
-        self._previous = current
-        self._times.append(seconds)
+        self._write(current.tobytes(), seconds)
         return current
 
     def between(self, start_s: float, end_s: float) -> Motion:
         """The series of the pairs that lie wholly inside the span."""
         first, after = np.searchsorted(self._times, (start_s, end_s))
-        pairs = np.array(self._pairs[first * SERIES : max(first, after - 1) * SERIES])
-        return Motion(*pairs.reshape(-1, SERIES).T.tolist())
+        pictures = (self._picture(index) for index in range(first, after))
+        pairs = []
+        for index, (earlier, later) in enumerate(pairwise(pictures), start=first):
+            report_progress()
+            dense = index % 2 == 0  # Dense flow costs as much as all the rest.
+            pairs.append((self._times[index + 1] - self._times[index], *self._compare(earlier, later, dense)))
+        return Motion(*np.array(pairs, np.float32).T.tolist())
+
+    def _picture(self, index: int) -> Image:
+        return np.frombuffer(self._read(index, index + 1), np.uint8).reshape(self._size[::-1])
 
     def _compare(self, before: Image, after: Image, dense: bool) -> tuple[float, ...]:
         area = before.size

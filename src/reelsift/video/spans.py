@@ -2,16 +2,16 @@
 
 import bisect
 import math
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import cv2
 import numpy as np
 
 from reelsift.config.settings import Clips
 from reelsift.errors import BadVideo
-from reelsift.records import Floats, Span, Video
+from reelsift.records import Floats, Image, Span, Video
 from reelsift.video.container import survey
-from reelsift.video.decode import Timeline, frames_between
+from reelsift.video.decode import Timeline, frames_within
 from reelsift.video.lengths import fitted_spans
 from reelsift.video.periods import ROUNDING_S, joined
 from reelsift.video.pictures import Pictures
@@ -24,27 +24,45 @@ HOLE_STEPS = 3.5
 def to_frames(seen_spans: list[Span], timeline: Timeline, video: Video, pictures: Pictures) -> list[Span]:
     """Spans of decoded frames as spans of all frames. Skipped frames at a cut are decoded, to find its frame."""
     spans = [[timeline.seen[start], timeline.seen[end - 1] + 1] for start, end in seen_spans]
-    for (left, right), (seen_left, seen_right) in zip(pairwise(spans), pairwise(seen_spans), strict=True):
-        is_inexact_cut = seen_left[1] == seen_right[0] and left[1] < right[0]
-        if is_inexact_cut and (cut := _find_cut(left[1] - 1, right[0], timeline, video, pictures)):
-            left[1] = right[0] = cut
+    inexact = [
+        (left, right)
+        for (left, right), (seen_left, seen_right) in zip(pairwise(spans), pairwise(seen_spans), strict=True)
+        if seen_left[1] == seen_right[0] and left[1] < right[0]
+    ]
+    # Reaching a cut takes decoding from the key frame before it, so the cuts that share one are reached together.
+    for earlier_keys, group in groupby(inexact, lambda cut: bisect.bisect_right(timeline.keyframes, cut[0][1] - 1)):
+        key, cuts = timeline.keyframes[earlier_keys - 1] if earlier_keys else 0, list(group)
+        small = _small_frames([(left[1] - 1, right[0]) for left, right in cuts], key, timeline, video, pictures)
+        for left, right in cuts:
+            if cut := _find_cut(left[1] - 1, [small.get(pts) for pts in timeline.pts[left[1] - 1 : right[0] + 1]]):
+                left[1] = right[0] = cut
     return [(start, end) for start, end in spans]
 
 
-def _find_cut(first: int, last: int, timeline: Timeline, video: Video, pictures: Pictures) -> int | None:
-    """None when no single step stands out. The frames in between then belong to neither shot."""
-    earlier_keys = bisect.bisect_right(timeline.keyframes, first)
-    key = timeline.keyframes[earlier_keys - 1] if earlier_keys else 0
-    frames = frames_between(video, timeline.pts[first], timeline.pts[last], timeline.pts[key])
+def _small_frames(
+    stretches: list[tuple[int, int]], key: int, timeline: Timeline, video: Video, pictures: Pictures
+) -> dict[int | None, Image]:
+    """By timestamp, those from the first to the last frame of each stretch."""
+    timed = [(timeline.pts[first], timeline.pts[last]) for first, last in stretches]
     try:
-        small = [cv2.resize(pictures.thumbnail(frame), (32, 18), interpolation=cv2.INTER_AREA) for frame in frames]
+        return {
+            frame.pts: np.asarray(
+                cv2.resize(pictures.thumbnail(frame), (32, 18), interpolation=cv2.INTER_AREA), np.uint8
+            )
+            for frame in frames_within(video, timed, timeline.pts[key])
+        }
     except BadVideo as error:  # Some files play from the start but cannot be sought in.
         if error.retry:
             raise
+        return {}
+
+
+def _find_cut(first: int, frames: list[Image | None]) -> int | None:
+    """None when no single step stands out. The frames in between then belong to neither shot."""
+    decoded = [frame for frame in frames if frame is not None]
+    if len(decoded) < len(frames):
         return None
-    if len(small) != last - first + 1:
-        return None
-    changes = np.array([cv2.norm(a, b, cv2.NORM_L1) for a, b in pairwise(small)])
+    changes = np.array([cv2.norm(a, b, cv2.NORM_L1) for a, b in pairwise(decoded)])
     runner_up, largest = np.argsort(changes)[-2:]
     return first + 1 + int(largest) if changes[largest] > CLEAR_CUT * changes[runner_up] else None
 

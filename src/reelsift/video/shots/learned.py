@@ -79,11 +79,12 @@ class LearnedDetector:
         return first + int(np.argmax(self._steps.changes[first : last + 1]))
 
 
-def _jump_probabilities(frames: Image, times: Floats) -> Signals:
+def _jump_probabilities(frames: Image, times: Floats, wanted: slice) -> Signals:
     changes, chances = jumps.Changes(frames, times), np.zeros(len(frames), np.float32)
     for frame in changes.suspects().tolist():
-        chances[frame] = jump_probability(changes.signals(frame))
-    return chances
+        if wanted.start <= frame < wanted.stop:
+            chances[frame] = jump_probability(changes.signals(frame))
+    return chances[wanted]
 
 
 def _in_transition(gradual: Signals, signals: Signals, blanks: list[Span]) -> NDArray[np.bool_]:

@@ -1,7 +1,7 @@
 """Cheap numbers that tell a transition from motion, for a run of tiny frames at once.
 
 They compare frames and say almost nothing of what a frame shows, so a model trained on little footage carries over.
-Changing any of them means training the network again.
+Changing what any of them means takes training the network again.
 """
 
 import cv2
@@ -23,8 +23,8 @@ LOG_MEAN_COLUMN, LOG_DEVIATION_COLUMN = 1, 3
 EDGE_LIKENESS_COLUMNS = [19 + 6 * pair for pair in range(len(PAIRS))]
 
 
-def signals(frames: Image) -> Signals:
-    """One row for each of `frames`, which are BGR of TINY_SIZE. A row depends on REACH frames to either side."""
+def signals(frames: Image, wanted: slice) -> Signals:
+    """One row for each wanted frame. They are BGR of TINY_SIZE, and a row depends on REACH frames to either side."""
     frames = window_only(frames)
     count, height, width, _ = frames.shape
     # Stacked into one tall picture, all frames go through OpenCV in one call.
@@ -46,7 +46,7 @@ def signals(frames: Image) -> Signals:
         mean / 64, log_level(mean), log_level(255 - mean), log_level(deviation), np.log(edge_energy) / 2,
         log_level(_mean_abs(chroma)), log_level(luma.max(axis=1)), log_level(255 - luma.min(axis=1)),
         (luma < BLACK).mean(axis=1), (luma > 240).mean(axis=1),
-        *_motion_residuals(np.asarray(grey, np.uint8).reshape(count, height, width), mean, deviation),
+        *_motion_residuals(np.asarray(grey, np.uint8).reshape(count, height, width), mean, deviation, wanted),
     ]  # fmt: skip
     luma_at, shape_at, edges_at, energy_at, chroma_at, palette_at, deviation_at = (
         _Shifted(series) for series in (luma, shape, edges, edge_energy, chroma, palette, deviation)
@@ -73,7 +73,7 @@ def signals(frames: Image) -> Signals:
             np.log(2 * edge_energy / (energy_at[-lag] + energy_at[lag])),
             *_blend_fit(edges_at[-lag], edges, edges_at[lag], energy_at[-lag], edge_energy, energy_at[lag]),
         ]
-    return np.stack(columns, axis=1, dtype=np.float32)
+    return np.stack(columns, axis=1, dtype=np.float32)[wanted]
 
 
 def is_flat(rows: Signals, deviation: float = 1.0) -> NDArray[np.bool_]:
@@ -128,13 +128,13 @@ def _palette(colour: NDArray[np.generic]) -> Signals:
     return np.sqrt(counts.reshape(-1, 200) / bins.shape[1], dtype=np.float32)
 
 
-def _motion_residuals(greys: Image, mean: Signals, deviation: Signals) -> list[Signals]:
+def _motion_residuals(greys: Image, mean: Signals, deviation: Signals, wanted: slice) -> list[Signals]:
     """What optical flow cannot explain of each step, once exposure is evened out."""
     count, height, width = greys.shape
     even = [evened(*exposed) for exposed in zip(greys, mean.tolist(), deviation.tolist(), strict=True)]
     aligner = Aligner(at_half_size=True)
     flows, errors = np.zeros((count, height, width, 2), np.float32), np.zeros_like(greys)
-    for step in range(1, count):
+    for step in range(max(wanted.start, 1), wanted.stop):
         moved, flows[step] = aligner.align(even[step - 1], even[step])
         errors[step] = cv2.absdiff(moved, even[step])
     blocks = np.sort(quartered(errors.reshape(-1, width).astype(np.float32)).reshape(count, -1), axis=1)

@@ -20,7 +20,7 @@ class Steps:
         self.positions = array("q")  # For every step, which of those frames it is.
         self.times = array("d")
         self._latest: tuple[Image, float] | None = None
-        self._chunks = Chunks(lambda frames, _: signals(frames), REACH)
+        self._chunks = Chunks(lambda frames, _, wanted: signals(frames, wanted), REACH)
 
     def watch(self, tiny: Image, seconds: float) -> None:
         self.changes.append(cv2.norm(tiny, self._latest[0], cv2.NORM_L1) / tiny.size if self._latest else 0)
