@@ -62,8 +62,11 @@ def _scan(
 ) -> Scan:
     decoder, watchers = Decoder(video, mode), Watchers(periods, partial(make_detector, settings, video.fps))
     pictures = Pictures(video, settings.split.frame_size)
-    scratch_file = partial(tempfile.TemporaryFile, "w+b", dir=scratch)
-    with scratch_file() as stills_file, scratch_file() as strip_file, scratch_file() as motion_file:
+    with (
+        tempfile.TemporaryFile(dir=scratch) as stills_file,
+        tempfile.TemporaryFile(dir=scratch) as strip_file,
+        tempfile.TemporaryFile(dir=scratch) as motion_file,
+    ):
         motion = MotionTracker(motion_file, pictures.stored_aspect, video.rotation, video.mirrored)
         stills, strip = StillSpool(stills_file, settings.clips.min_seconds), StripSpool(strip_file)
         for place, (frame, seconds) in enumerate(decoder.frames()):

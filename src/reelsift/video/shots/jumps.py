@@ -54,7 +54,8 @@ class Changes:
                 largest = np.maximum(largest, neighbour)
         excess = np.maximum(blocks - allowance * runner_up - NOISE_LEVELS, 0).sum(axis=1)
         is_suspect = excess > np.maximum(LEAST_EXCESS, LEAST_EXCESS_SHARE * blocks.sum(axis=1))
-        return 2 + np.flatnonzero(is_suspect[2:-1])
+        # At the very ends there is too little to compare with.
+        return NEIGHBOURS + np.flatnonzero(is_suspect[NEIGHBOURS : 1 - NEIGHBOURS])
 
     def signals(self, frame: int) -> Signals:
         """A row for each block: what tells a cut that leads to `frame` from motion, light, a flash or a caption."""

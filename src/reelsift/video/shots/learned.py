@@ -9,7 +9,7 @@ from reelsift.records import Floats, Image, Span
 from reelsift.video.shots import jumps
 from reelsift.video.shots.chunks import Chunks
 from reelsift.video.shots.network import jump_probability, probabilities
-from reelsift.video.shots.signals import dips, exposure_change, is_flat, is_same_picture_across
+from reelsift.video.shots.signals import dips, exposure_change, is_flat, is_same_picture_across, keeps_its_edges
 from reelsift.video.shots.steps import Steps
 from reelsift.video.shots.tiny import Signals, quartered, runs
 
@@ -41,7 +41,7 @@ class LearnedDetector:
         signals = self._steps.finish()
         cut, gradual = probabilities(signals)
         blanks = self._blanks(signals)
-        cuts = {self._frame_of_cut(step) for step in self._steps_with_cuts(cut, blanks)}
+        cuts = {self._frame_of_cut(step) for step in self._steps_with_cuts(cut, signals, blanks)}
         cuts.update(self._frames_with_jumps(cut, signals))
         ordered, positions = np.array(sorted(cuts), int), self._steps.positions
         shots: list[Span] = []
@@ -61,9 +61,9 @@ class LearnedDetector:
             if start == 0 or end == len(times) or times[end] - times[start] > LONGEST_FLASH_S
         ]
 
-    def _steps_with_cuts(self, cut: Signals, blanks: list[Span]) -> list[int]:
+    def _steps_with_cuts(self, cut: Signals, signals: Signals, blanks: list[Span]) -> list[int]:
         beside = np.maximum(np.roll(cut, 1), np.roll(cut, -1))
-        is_cut = (cut > SURE_CUT) | ((cut > LIKELY_CUT) & (cut >= beside))
+        is_cut = (cut > SURE_CUT) | ((cut > LIKELY_CUT) & (cut >= beside) & ~keeps_its_edges(signals))
         for start, end in blanks:
             is_cut[start] = is_cut[end % len(cut)] = True
         return (1 + np.flatnonzero(is_cut[1:])).tolist()

@@ -17,8 +17,9 @@ PAIRS = [(1, 0), (2, 0), (2, 1), (3, 2), (5, 4), (9, 8), (17, 16)]  # Steps back
 BLEND_LAGS = [1, 2, 4, 8, 16]
 REACH = 17
 DIP_STEPS = 4
-DIP_DEPTH, DIP_EDGE = 4, 1.25  # Times less contrast than on both sides.
-UNLIKE = 0.2
+DIP_DEPTH, DIP_EDGE = 3, 1.25  # Times less contrast than on both sides.
+UNLIKE, ALIKE = 0.2, 0.9  # Likeness of edges.
+MUCH_CHANGE = 22  # Grey levels, at the standard exposure.
 LOG_MEAN_COLUMN, LOG_DEVIATION_COLUMN = 1, 3
 EDGE_LIKENESS_COLUMNS = [19 + 6 * pair for pair in range(len(PAIRS))]
 
@@ -86,6 +87,11 @@ def exposure_change(rows: Signals) -> Signals:
     return np.abs(np.diff(rows[:, LOG_MEAN_COLUMN], prepend=rows[0, LOG_MEAN_COLUMN]))
 
 
+def keeps_its_edges(rows: Signals) -> NDArray[np.bool_]:
+    """Which steps show the very edges of the step before, as after a change of light."""
+    return rows[:, EDGE_LIKENESS_COLUMNS[0]] > ALIKE
+
+
 def dips(rows: Signals) -> list[Span]:
     """The spans of a few steps in which the picture all but vanishes, into white or black, and another comes back."""
     contrast = rows[:, LOG_DEVIATION_COLUMN]
@@ -132,9 +138,11 @@ def _motion_residuals(greys: Image, mean: Signals, deviation: Signals, wanted: s
     """What optical flow cannot explain of each step, once exposure is evened out."""
     count, height, width = greys.shape
     even = [evened(*exposed) for exposed in zip(greys, mean.tolist(), deviation.tolist(), strict=True)]
-    aligner = Aligner(at_half_size=True)
+    rough, fine = Aligner(at_half_size=True), Aligner(at_half_size=False)
     flows, errors = np.zeros((count, height, width, 2), np.float32), np.zeros_like(greys)
     for step in range(max(wanted.start, 1), wanted.stop):
+        # Only where much changes does the flow have to tell a cut from a whip pan.
+        aligner = fine if cv2.norm(even[step - 1], even[step], cv2.NORM_L1) > MUCH_CHANGE * height * width else rough
         moved, flows[step] = aligner.align(even[step - 1], even[step])
         errors[step] = cv2.absdiff(moved, even[step])
     blocks = np.sort(quartered(errors.reshape(-1, width).astype(np.float32)).reshape(count, -1), axis=1)
