@@ -21,6 +21,7 @@ NEAR_S, FAR_S = 0.22, 0.6
 NOISE_LEVELS = 1
 LEAST_EXCESS = 16  # Grey levels, summed over the blocks.
 LEAST_EXCESS_SHARE = 0.22
+JUDDER_SHARE = 0.8
 REPEAT_SHARE = 0.4  # A frame that changes less than this share of what is usual only repeats the one before.
 HEIGHT_IN_FRAME = np.linspace(0, 1, BLOCKS[0], dtype=np.float32).repeat(BLOCKS[1])[None]
 AROUND = np.ones((3, 3), np.uint8)
@@ -39,7 +40,7 @@ class Changes:
             self._blocks[1:] = _block_differences(frames[:-1], frames[1:])
         self._aligner = Aligner(at_half_size=False)
 
-    def suspects(self) -> NDArray[np.intp]:
+    def suspects(self) -> list[int]:
         """The frames at which enough of the change is more than the frames around would lead one to expect."""
         blocks = self._blocks.reshape(len(self._blocks), -1)
         # Across undecoded frames more changes, though not in proportion.
@@ -55,7 +56,8 @@ class Changes:
         excess = np.maximum(blocks - allowance * runner_up - NOISE_LEVELS, 0).sum(axis=1)
         is_suspect = excess > np.maximum(LEAST_EXCESS, LEAST_EXCESS_SHARE * blocks.sum(axis=1))
         # At the very ends there is too little to compare with.
-        return NEIGHBOURS + np.flatnonzero(is_suspect[NEIGHBOURS : 1 - NEIGHBOURS])
+        frames = NEIGHBOURS + np.flatnonzero(is_suspect[NEIGHBOURS : 1 - NEIGHBOURS])
+        return [frame for frame in frames.tolist() if not self._is_judder(frame)]
 
     def signals(self, frame: int) -> Signals:
         """A row for each block: what tells a cut that leads to `frame` from motion, light, a flash or a caption."""
@@ -80,6 +82,12 @@ class Changes:
         rows = [planes.reshape(len(planes), -1), HEIGHT_IN_FRAME, timing[:, None].repeat(planes[0].size, axis=1)]
         return np.concatenate(rows).T
 
+    def _is_judder(self, frame: int) -> bool:
+        """A lost frame or two stands out as well, but changes less than the take does in a moment on either side."""
+        pairs = [(frame - 1, frame), *_drifts(frame, self._sides(frame, NEAR_S))]
+        across, *beside = _block_differences(*self._frames[np.transpose(pairs)]).sum(axis=(1, 2))
+        return bool(across < JUDDER_SHARE * min(beside))
+
     def _sides(self, frame: int, seconds: float) -> list[Side]:
         """Each holds at least one change."""
         first, after = np.searchsorted(self._times, self._times[frame] + np.array([-seconds, seconds])).tolist()
@@ -92,11 +100,10 @@ class Changes:
         return int(side[np.argmax(totals >= REPEAT_SHARE * totals.mean())])
 
     def _over_longer_times(self, frame: int, near: list[Side], far: list[Side]) -> list[Signals]:
-        last = frame - 1
         # After a flash or a blotch, the picture comes back.
-        returns = [(frame, n - 1) for n in near[0]] + [(last, n) for n in near[1]]
+        returns = [(frame, n - 1) for n in near[0]] + [(frame - 1, n) for n in near[1]]
         # A jump changes as much at once as the take does in half a second, and a sudden movement does not.
-        drifts = [pair for before, after in (near, far) for pair in ((last, before[-1] - 1), (frame, after[-1]))]
+        drifts = _drifts(frame, near) + _drifts(frame, far)
         differences = _block_differences(*self._frames[np.transpose(returns + drifts)])
         earlier, later = differences[: len(near[0])], differences[len(near[0]) : len(returns)]
         return [earlier.min(axis=0), later.min(axis=0), *differences[len(returns) :]]
@@ -122,6 +129,12 @@ class Changes:
         expected = travel[1:] * (self._gaps[frame] / self._gaps[neighbours])[:, None, None]
         lengths = np.abs(np.concatenate([travel, travel[:1] - travel[0].mean(), travel[0] - expected]))
         return np.concatenate([levels, strength[::2], 10 * unlikeness, 5 * lengths])
+
+
+def _drifts(frame: int, sides: list[Side]) -> list[tuple[int, int]]:
+    """The frames at the two ends of each side."""
+    before, after = sides
+    return [(frame - 1, before[-1] - 1), (frame, after[-1])]
 
 
 def _block_differences(frames: Image, others: Image) -> Signals:

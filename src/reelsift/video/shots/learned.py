@@ -81,7 +81,7 @@ class LearnedDetector:
 
 def _jump_probabilities(frames: Image, times: Floats, wanted: slice) -> Signals:
     changes, chances = jumps.Changes(frames, times), np.zeros(len(frames), np.float32)
-    for frame in changes.suspects().tolist():
+    for frame in changes.suspects():
         if wanted.start <= frame < wanted.stop:
             chances[frame] = jump_probability(changes.signals(frame))
     return chances[wanted]
