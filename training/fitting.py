@@ -13,18 +13,13 @@ from reelsift.video.shots.network import CLIP
 class Scaling:
     """Brings each signal to a mean of 0 and a deviation of 1."""
 
-    def __init__(self, mean: np.ndarray, deviation: np.ndarray) -> None:
-        self.mean, self.deviation = mean.astype(np.float32), deviation.astype(np.float32)
-
-    @classmethod
-    def of(cls, sample: np.ndarray) -> "Scaling":
+    def __init__(self, sample: np.ndarray) -> None:
         rows = sample.reshape(-1, sample.shape[-1]).astype(np.float64)
-        return cls(rows.mean(axis=0), rows.std(axis=0))
+        self.mean, self.deviation = rows.mean(axis=0).astype(np.float32), rows.std(axis=0).astype(np.float32)
 
     def __call__(self, signals: np.ndarray) -> torch.Tensor:
-        return (
-            (torch.from_numpy(signals).float() - torch.from_numpy(self.mean)) / torch.from_numpy(self.deviation)
-        ).clip(-CLIP, CLIP)
+        centred = torch.from_numpy(signals).float() - torch.from_numpy(self.mean)
+        return (centred / torch.from_numpy(self.deviation)).clip(-CLIP, CLIP)
 
 
 def fit(network: nn.Module, loss_of_a_batch: Callable[[], torch.Tensor], iterations: int, rate: float) -> None:
@@ -46,9 +41,3 @@ def fit(network: nn.Module, loss_of_a_batch: Callable[[], torch.Tensor], iterati
 def save(network: nn.Module, scaling: Scaling, out: Path) -> None:
     weights = {name: value.numpy().astype(np.float16) for name, value in network.state_dict().items()}
     np.savez_compressed(out, mean=scaling.mean, deviation=scaling.deviation, **weights)
-
-
-def resume(network: nn.Module, path: Path) -> Scaling:
-    with np.load(path) as stored:
-        network.load_state_dict({name: torch.from_numpy(stored[name]) for name in network.state_dict()})
-        return Scaling(stored["mean"], stored["deviation"])

@@ -40,6 +40,11 @@ class Labelled:
         return [(start, end) for start, end in zip(starts, ends, strict=True) if end - start >= 24]
 
 
+def labels_in(folder: Path) -> dict[Path, dict]:
+    """The videos that `folder`/transitions.json names, with their labels."""
+    return {folder / name: label for name, label in json.loads((folder / "transitions.json").read_text()).items()}
+
+
 def labelled_videos(folder: Path) -> list[Labelled]:
     """The videos that `folder`/transitions.json names, then the packaged ones."""
     groups = (folder, folder / "transitions.json"), (_packaged() / "videos", PACKAGED_LABELS)

@@ -37,7 +37,7 @@ def _plain_take(rng: Generator, shot: np.ndarray) -> Take:
     speed, last = rng.choice([1, 0.72, 1.25, 2], p=[0.6, 0.15, 0.1, 0.15]), len(shot) - 1
     indices = np.abs((rng.integers(2 * last) + speed * moments).astype(int) % (2 * last) - last)  # Back and forth.
     frames = _refilmed(rng, shot, indices)
-    return Take(frames, numbers, FPS, np.column_stack([cuts, cuts]), np.ones(len(cuts), bool))
+    return Take(frames, numbers, FPS, np.column_stack([cuts, cuts]))
 
 
 def _decoded(rng: Generator, cuts: np.ndarray) -> np.ndarray:

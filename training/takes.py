@@ -1,6 +1,5 @@
 """An edited video as the detector sees it, and variations on it."""
 
-import json
 import multiprocessing
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from reelsift.video.pictures import THUMBNAIL_SIZE, Pictures
 from reelsift.video.probe import probe
 from reelsift.video.shots.tiny import halved
 from reelsift.video.skipping import can_skip
+from training.footage import labels_in
 
 HALF_SIZE = np.array(THUMBNAIL_SIZE) // 2
 
@@ -26,15 +26,12 @@ class Take:
     numbers: np.ndarray
     fps: float
     transitions: np.ndarray  # Half-open spans of frame numbers; a cut's is empty.
-    is_jump: np.ndarray  # For each transition.
 
 
 def examples(edited_set: Path, describe: Callable[[Take], np.ndarray], count: int) -> list[np.ndarray]:
     """What `describe` makes of `count` takes of each video. It is kept beside the video, for the next training."""
-    labels = json.loads((edited_set / "transitions.json").read_text())
-    jobs = [(edited_set / name, label) for name, label in labels.items()]
     with multiprocessing.get_context("fork").Pool() as pool:
-        videos = pool.starmap(partial(_described, describe, count), jobs, chunksize=4)
+        videos = pool.starmap(partial(_described, describe, count), labels_in(edited_set).items(), chunksize=4)
     return [example for video in videos for example in video]
 
 
@@ -67,5 +64,4 @@ def _take(frames: list[np.ndarray], numbers: np.ndarray, label: dict, take: int,
         curve = 255 * rng.uniform(0.6, 1.2) * np.linspace(0, 1, 256) ** rng.uniform(0.75, 1.3)
         table = curve.clip(0, 255).astype(np.uint8)
         frames = [cv2.resize(cv2.LUT(frame[y : y + size[1], x : x + size[0]], table), HALF_SIZE) for frame in frames]
-    is_jump = np.array([t.get("jump", False) for t in transitions], bool)
-    return Take(np.stack([halved(frame) for frame in frames]), numbers, label["fps"], spans, is_jump)
+    return Take(np.stack([halved(frame) for frame in frames]), numbers, label["fps"], spans)

@@ -1,4 +1,4 @@
-"""Trains the shot detector on an edited set and writes its weights: python -m training.train SET"""
+"""Trains the network that finds transitions, and writes its weights: python -m training.train SET"""
 
 from pathlib import Path
 
@@ -9,14 +9,13 @@ from torch import nn
 
 from reelsift.video.shots.network import CUT_LAYERS, DILATIONS, WEIGHTS
 from reelsift.video.shots.steps import Steps
-from training.fitting import Scaling, fit, resume, save
+from training.fitting import Scaling, fit, save
 from training.takes import Take, examples
 
 CHANNELS = 48
 TAKES = 4
 WINDOW_STEPS = 160
 BATCH = 32
-UNKNOWN = -1
 
 
 def step_rows(take: Take) -> np.ndarray:
@@ -26,11 +25,10 @@ def step_rows(take: Take) -> np.ndarray:
         steps.watch(tiny, number / take.fps)
     signals = steps.finish()
     targets = np.zeros((len(signals), 2))
-    spans = np.searchsorted(take.numbers[steps.positions], take.transitions)
-    for (first, after), is_jump in zip(spans, take.is_jump, strict=True):
+    for first, after in np.searchsorted(take.numbers[steps.positions], take.transitions):
         targets[first:after, 1] = 1
         if first == after:  # A cut, or a transition so short that it falls between two steps.
-            targets[first, 0] = UNKNOWN if is_jump else 1  # Jump cuts are the other network's.
+            targets[first, 0] = 1
     return np.hstack([signals, targets], dtype=np.float16)
 
 
@@ -51,14 +49,13 @@ class Network(nn.Module):
         return torch.cat([self.cut(states[CUT_LAYERS]), self.gradual(states[-1])], dim=1)
 
 
-def train(edited_set: Path, iterations: int = 9000, start: Path | None = None, out: Path = WEIGHTS) -> None:
-    """With `start`, those weights are trained further, at a lower rate."""
+def train(edited_set: Path, iterations: int = 9000, out: Path = WEIGHTS) -> None:
     takes = examples(edited_set, step_rows, TAKES)
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
     count = takes[0].shape[1] - 2
     network = Network(count)
-    scaling = resume(network, start) if start else Scaling.of(np.vstack(takes[:1000])[:, :-2])
+    scaling = Scaling(np.vstack(takes[:1000])[:, :-2])
     noise = torch.randn(1024, count, WINDOW_STEPS)  # Drawing it afresh would take as long as the step.
 
     def loss_of_a_batch() -> torch.Tensor:
@@ -69,10 +66,9 @@ def train(edited_set: Path, iterations: int = 9000, start: Path | None = None, o
         signals = signals * (torch.rand(BATCH, count, 1) > 0.04)
         targets = torch.from_numpy(batch[..., -2:]).float().transpose(1, 2)
         losses = nn.functional.binary_cross_entropy_with_logits(network(signals), targets, reduction="none")
-        losses = losses * (targets != UNKNOWN)
         return 3 * losses[:, 0].mean() + losses[:, 1].mean()
 
-    fit(network, loss_of_a_batch, iterations, rate=1e-3 if start else 3e-3)
+    fit(network, loss_of_a_batch, iterations, rate=3e-3)
     save(network, scaling, out)
 
 

@@ -30,7 +30,7 @@ def suspects(take: Take) -> np.ndarray:
         (is_cut if start == end else is_gradual)[first : after + 1] = True
     suspected = [
         np.pad(changes.signals(frame), ((0, 0), (0, 1)), constant_values=is_cut[frame])
-        for frame in changes.suspects().tolist()
+        for frame in changes.suspects()
         if not is_gradual[frame]
     ]
     return np.array(suspected, np.float16)
@@ -60,7 +60,7 @@ def train(footage: Path, edited_set: Path, iterations: int = 16000, out: Path = 
     plain = [suspects(take) for take in plain_takes(footage, PLAIN_TAKES)]
     described = examples(edited_set, suspects, TAKES) + plain * PLAIN_WEIGHT
     suspected = np.concatenate([take for take in described if len(take)])
-    scaling = Scaling.of(suspected[::20, :, :-1])
+    scaling = Scaling(suspected[::20, :, :-1])
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
     network = JumpNetwork(len(scaling.mean))
