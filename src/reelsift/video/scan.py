@@ -62,8 +62,12 @@ def _scan(
 ) -> Scan:
     decoder, watchers = Decoder(video, mode), Watchers(periods, partial(make_detector, settings, video.fps))
     pictures = Pictures(video, settings.split.frame_size)
-    motion = MotionTracker(pictures.stored_aspect, video.rotation, video.mirrored)
-    with tempfile.TemporaryFile(dir=scratch) as stills_file, tempfile.TemporaryFile(dir=scratch) as strip_file:
+    with (
+        tempfile.TemporaryFile(dir=scratch) as stills_file,
+        tempfile.TemporaryFile(dir=scratch) as strip_file,
+        tempfile.TemporaryFile(dir=scratch) as motion_file,
+    ):
+        motion = MotionTracker(motion_file, pictures.stored_aspect, video.rotation, video.mirrored)
         stills, strip = StillSpool(stills_file, settings.clips.min_seconds), StripSpool(strip_file)
         for place, (frame, seconds) in enumerate(decoder.frames()):
             if (detector := watchers.at(seconds, place)) is None:
@@ -89,7 +93,8 @@ def _scan(
             shots, pieces = spans.taken_whole(given, damaged)
         else:
             found = [shot for seen in watchers.shots() for shot in spans.to_frames(seen, timeline, video, pictures)]
-            shots, pieces = spans.cut_up(given, spans.without(found, damaged), times, settings.clips)
+            unusable = sorted({*damaged, *spans.before_holes(times)})
+            shots, pieces = spans.cut_up(given, spans.without(found, unusable), times, settings.clips)
         clips = []
         for (start, end), key in sorted(pieces.items()):
             report_progress()
