@@ -32,6 +32,7 @@ BENCHMARKS = {
     "export": "export:run",
     "commands": "orchestration:commands",
     "planning": "orchestration:planning",
+    "driver": "driver:run",
     "runs": "orchestration:real_runs",
     "reports": "reports:million_clips",
     "sweep": "reports:sweep",

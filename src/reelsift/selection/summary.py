@@ -15,7 +15,7 @@ from reelsift.measures.registry import STAGES, measures_of
 from reelsift.models.journal_names import embed_journal, review_journal
 from reelsift.selection.measured import key_column
 from reelsift.selection.rules import causes
-from reelsift.selection.tables import Tables
+from reelsift.selection.tables import FinalTables
 from reelsift.sources.tables.media import MISSING
 from reelsift.storage.files import read_cached_json
 from reelsift.storage.journal import COSTS
@@ -41,7 +41,7 @@ class Totals:
 
 
 def summarise(
-    tables: Tables,
+    tables: FinalTables,
     packs: Sequence[PackFiles],
     settings: Settings,
     totals: Totals,
@@ -61,7 +61,7 @@ def summarise(
     return summary
 
 
-def _counts(tables: Tables, totals: Totals) -> dict[str, float]:
+def _counts(tables: FinalTables, totals: Totals) -> dict[str, float]:
     videos, clips = tables.videos, tables.clips
     return {
         "videos": len(videos),

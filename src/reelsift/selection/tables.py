@@ -28,7 +28,7 @@ ORDER = ["source", "video_id", "start_frame"]
 
 
 @dataclass(frozen=True)
-class Tables:
+class FinalTables:
     videos: pd.DataFrame
     shots: pd.DataFrame
     clips: pd.DataFrame  # With working columns too.
@@ -36,13 +36,13 @@ class Tables:
     extra_columns: list[str]  # Those among them that come from the user's own tables.
 
 
-def final_tables(outcome: Outcome, packs: Sequence[PackFiles], settings: Settings) -> Tables:
+def final_tables(outcome: Outcome, packs: Sequence[PackFiles], settings: Settings) -> FinalTables:
     clips = outcome.clips.sort_values(ORDER, ignore_index=True)
     columns = [*CLIP_COLUMNS, *optional_columns(settings), "caption_is_edited"]
     videos = _videos(outcome.videos, clips, settings)
     shots = _shots(packs, videos)
     videos, clips, extras = with_source_metadata(packs, videos, clips, columns, settings.score.bounds)
-    return Tables(videos, shots, clips, [*columns, *METADATA_COLUMNS, *extras], extras)
+    return FinalTables(videos, shots, clips, [*columns, *METADATA_COLUMNS, *extras], extras)
 
 
 def unmatched_decisions(

@@ -57,7 +57,7 @@ def _slowest_decode_seconds(video: Video) -> float:
 
 STAGE = Stage(
     name="split",
-    version=2,
+    version=3,
     scope=Scope.CPU_PACK,
     follows=(ffprobe.STAGE,),
     depends_on=lambda settings: (settings.split.model_dump(exclude={"stall_seconds"}), settings.clips.model_dump()),

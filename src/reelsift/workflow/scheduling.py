@@ -64,6 +64,9 @@ class Scheduling:
             )
 
         site: dict[str, Resource | str] = {"slurm_partition": partition, "gpu_model": gpu_model}
+        if isinstance(gpu_request(cluster.gpu_type)[0], str):
+            # Inside the job, the plugin wants a plain number, and looks for it here first.
+            site["gpus"] = self._from_estimate(rule, lambda resources: 1 if resources.gpu else None)
         if cluster.account:
             site["slurm_account"] = cluster.account
         if transfers:
