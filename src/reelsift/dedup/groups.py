@@ -18,6 +18,7 @@ class Matcher:
     confirm: Callable[[Indices], NDArray[np.bool_]]
     copy_of: Indices  # The best clip with the very same frames: often the clip itself.
     references: int  # The first clips are reference footage, and always stay.
+    search: Callable[[Rows, Indices, float], tuple[Indices, Indices]] = near_pairs
 
 
 def find_duplicates(matcher: Matcher, clips: Indices) -> Indices:
@@ -41,7 +42,7 @@ def _merge(matcher: Matcher, clips: Indices, original: Indices) -> list[Indices]
     """
     matched = []
     while len(clips) > 1:
-        found = [near_pairs(rows, clips, cosine) for rows, cosine in matcher.searches]
+        found = [matcher.search(rows, clips, cosine) for rows, cosine in matcher.searches]
         pairs = _distinct(np.vstack([pairs for pairs, _ in found]), len(original))
         pairs = pairs[pairs[:, 1] >= matcher.references]
         matches = pairs[matcher.confirm(pairs)]

@@ -22,11 +22,16 @@ LARGEST_CELL = 8192  # Beyond it only the best ranked are compared with, so a cr
 BLOCK = 32_768
 
 
-def near_pairs(rows: Rows, clips: Indices, min_cosine: float) -> tuple[Indices, Indices]:
-    """Pairs of `clips` (ascending) that are near each other, and the clips that may have more neighbours than that."""
+def near_pairs(rows: Rows, clips: Indices, min_cosine: float, asking: Indices | None = None) -> tuple[Indices, Indices]:
+    """Pairs of `clips` (ascending) that are near each other, and the clips that may have more neighbours than that.
+
+    With `asking`, only the neighbours of those clips are looked for.
+    """
+    is_asking = np.ones(len(clips), bool) if asking is None else np.isin(clips, asking)
     cosines = np.full((len(clips), NEIGHBOURS + 1), -np.inf, np.float32)  # Each clip finds itself too.
     found = np.full(cosines.shape, -1, np.int32)
-    for members, askers in _cells(rows, clips):
+    for members, nearby in _cells(rows, clips):
+        askers = nearby[is_asking[nearby]]
         among = rows(clips[members])
         for start in range(0, len(askers), BLOCK):
             block = askers[start : start + BLOCK]

@@ -78,7 +78,8 @@ def removals_of(packs: list[PackFiles], experiments: list[Experiment], threads: 
         return memory.around(make_matcher(clips, vectors, unwanted, shared.dedup, threads), clips["clip_id"])
 
     found = []
-    for selection, with_people in list(tables):
+    # The one with most clips goes first, since its search spares the others most of theirs.
+    for selection, with_people in sorted(tables, key=lambda key: -sum(map(len, tables[key]))):
         removed = removals(pd.concat(tables.pop((selection, with_people))), selections[selection], matcher_of)
         for side in (with_people,) if len(sides) == 2 else (True, False):
             found.append(removed.assign(selection=selection, with_people=side))
