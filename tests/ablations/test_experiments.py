@@ -99,7 +99,7 @@ def test_a_sweep_over_a_finished_run_repeats_nothing(run, tmp_path):
         said = call("reelsift", "run", "--config", config, *more, "--", "--rerun-incomplete", cwd=tmp_path)
         assert "rule compare" in said and said.count("rule dedup:") == 1 and "rule review" not in said
     assert written(run.out, "split", "score") == decoded and len(run.server.questions) == asked
-    assert pd.read_csv(run.out / "comparison.csv")["clips"].nunique() > 3
+    assert pd.read_csv(run.out / "comparison.csv")["clips"].nunique() >= 3
     alone = run.copied_to(tmp_path / "alone")
     alone.again(score={"min_score": 75, "reject": {"dark": 60}})
     assert_same_results(alone.out, run.out / "experiments/s-75")

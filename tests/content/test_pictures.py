@@ -1,6 +1,7 @@
 """The measures that need no download."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -36,7 +37,7 @@ def test_directions_are_those_of_the_upright_picture(tmp_path, demo, stored, sho
 
 
 @pytest.mark.slow
-def test_a_cheap_measure_spares_a_dear_one_and_bounds_move_for_free(tmp_path, demo, capfd):
+def test_a_cheap_measure_spares_a_dear_one_and_bounds_move_for_free(tmp_path, demo):
     text = "scale=640:-2,drawtext=text=Good morning everyone:fontsize=30:fontcolor=white:borderw=1:x=150:y=300"
     sources = [ffmpeg(f"-vf '{text}' {FAST}", tmp_path / "a.mp4", demo["bigbuckbunny"]), demo["bigbuckbunny"], demo["carphone_pristine"]]  # fmt: skip
 
@@ -50,9 +51,9 @@ def test_a_cheap_measure_spares_a_dear_one_and_bounds_move_for_free(tmp_path, de
     assert clips.loc["a", "ocr_text"] == "Good morning everyone" and "text_area" in clips.loc["a", "reason"]
     assert clips.loc["bigbuckbunny", ["faces", "text_area", "verdict"]].tolist() == [0, 0, "selected"]
     assert clips.loc["carphone_pristine", "faces"] == 1 and clips["text_area"].count() == 2
-    capfd.readouterr()
     assert run(0, content={"measure_rejected": True})[1]["text_area"].count() == 3
-    assert capfd.readouterr().out == "text_area: 1 to measure\n"
+    last_log = max(tmp_path.glob("out/logs/measure/*/*.log"), key=lambda log: log.stat().st_mtime)
+    assert re.findall(r"\w+: \d+ to measure", last_log.read_text()) == ["text_area: 1 to measure"]
     stages, clips = run(1)
     assert stages == ["dedup", "select"] and clips.loc["carphone_pristine", "verdict"] == "selected"
     assert summary(tmp_path / "out")["stages"]["measure"]["measures"]["text_area"]["model_calls"] == 3

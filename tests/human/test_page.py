@@ -147,7 +147,7 @@ def test_with_the_real_embedding_model(tmp_path, videos, page, run):
     bikes = [clip_id for clip_id in read(run.out)["clip_id"] if clip_id.startswith("bikes")]
     assert set(search.similar_to(bikes[0])[: len(bikes)]) == set(bikes)
 
-    run.publish()
+    curate([videos], run.out, pages=True, **config)
     page.goto((run.out / "reports/select.html").as_uri())
     assert page.get_attribute(".map path", "d").count("M") == len(run.having("selected"))
     assert re.search(r"model: timm/ViT-B-16-SigLIP2@[0-9a-f]{40}\n", (run.out / "resolved_config.yaml").read_text())

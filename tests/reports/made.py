@@ -2,7 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
@@ -29,6 +29,7 @@ class Run:
     videos: Path
     out: Path
     server: ChatServer
+    last_changes: dict = field(default_factory=dict)
 
     def config(self, **changes):
         score = {"min_score": 60, "weights": {"sharpness": 1000}}  # It spreads the scores widely.
@@ -36,6 +37,7 @@ class Run:
 
     def again(self, *options, pages=False, **changes):
         """Returns the stages that had to run."""
+        self.last_changes = changes
         return {job.stage for job in curate([self.videos], self.out, *options, pages=pages, **self.config(**changes))}
 
     def clips(self, experiment=None):
@@ -49,7 +51,7 @@ class Run:
 
     def publish(self):
         """Has the pages made from the tables as they are."""
-        self.again("--allowed-rules", "report", "compare", "all", pages=True)
+        self.again("--allowed-rules", "report", "compare", "all", pages=True, **self.last_changes)
 
     def add_texts(self, text):
         table = read_table(self.out / "clips.parquet")

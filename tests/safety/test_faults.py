@@ -8,6 +8,8 @@ import threading
 import pandas as pd
 import pytest
 
+from reelsift.errors import ReelsiftError
+from reelsift.stages import select
 from tests.support.runs import assert_same_results, call, config_file, finish, read, start, unavailable, wait_until
 from tests.support.small import Project, footage
 
@@ -101,13 +103,18 @@ def test_a_reference_video_that_cannot_be_read_stops_the_run(project):
     assert "benchmark.mp4 cannot be used" in said and not (project.out / "selected_clips.csv").exists()
 
 
+def fail_in_select():
+    def fail(*arguments):
+        raise OSError("the disk failed")
+
+    select.final_outcome = fail
+
+
 def test_a_failing_job_leaves_the_old_tables(project):
     project.run()
     clips = project.clips()
-    (project.out / "summary.json").unlink()
-    (project.out / "summary.json").mkdir()
-    (project.out / "summary.json/in the way").touch()
-    assert "select" in project.command(score={"min_score": 1}, succeeds=False)
+    with pytest.raises(ReelsiftError, match=r"select: .*the disk failed"):
+        project.run(score={"min_score": 100}, patch=fail_in_select)
     assert project.clips().equals(clips) and (project.out / "selected_clips.csv").exists()
 
 
