@@ -103,6 +103,15 @@ def test_a_reference_video_that_cannot_be_read_stops_the_run(project):
     assert "benchmark.mp4 cannot be used" in said and not (project.out / "selected_clips.csv").exists()
 
 
+@pytest.mark.parametrize("stage", ["download", "ffprobe"])
+def test_a_damaged_list_of_videos_is_written_again(project, stage):
+    project.settings = {"export": {"formats": []}, "caption": {"enabled": False}}
+    project.run()
+    clips = project.clips()
+    next(project.out.glob(f"work/{stage}/*/*.json")).write_text('{"videos": [')
+    assert stage in project.run().rules and project.clips().equals(clips)
+
+
 def fail_in_select():
     def fail(*arguments):
         raise OSError("the disk failed")

@@ -47,7 +47,11 @@ def snakemake(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "expected"),
-    [([], "True False 3 False"), (["--dry-run", "--executor", "slurm", "--jobs", "1"], "False True 3 False")],
+    [
+        ([], "True False 3 False"),
+        (["--dry-run", "--executor", "slurm", "--jobs", "1"], "False True 3 False"),
+        (["--dry-run"], "False False 3 False"),
+    ],
 )
 def test_before_the_dag_it_is_known_how_jobs_will_run(snakemake, tmp_path, options, expected):
     (tmp_path / "c.yaml").write_text("a: 1")

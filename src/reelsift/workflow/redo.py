@@ -14,7 +14,8 @@ def jobs_to_redo(plan: Plan) -> list[Job]:
     checked = [stage for stage in PLANNED if not stage.holds_downloads and stage is not select.STAGE]
     undone = [job for stage in checked if stage.has_output for job in plan.jobs(stage) if not is_done(plan, job)]
     redo = [job for job in undone if _has_run(plan, job)]
-    redo += _before_splits(plan, [job for job in undone if job.stage is split.STAGE])
+    unsplit = {job for job in undone if job.stage is split.STAGE}
+    redo += [earlier for job in plan.jobs(split.STAGE) for earlier in _before_split(plan, job, job in unsplit)]
     redo += [job for job in plan.jobs(select.STAGE) if _has_other_tables(plan, job)]
     redo += _assignments(plan, undone)
     redo += _fetches(plan, [*undone, *redo])
@@ -36,13 +37,16 @@ def _has_run(plan: Plan, job: Job) -> bool:
     return plan.output(job).exists() or plan.output(job).with_suffix(".cost").exists()
 
 
-def _before_splits(plan: Plan, splits: list[Job]) -> Iterator[Job]:
+def _before_split(plan: Plan, job: Job, is_undone: bool) -> Iterator[Job]:
     """A split that is still to run needs whole lists of its videos. Its downloads may be gone, and are checked."""
-    for job in splits:
-        experiment, pack = plan.owner_of(job.key)[1][0].name, plan.packs_named(job.video)[0]
-        for earlier in (plan.job(stage, experiment, job.video) for stage in (download.STAGE, ffprobe.STAGE)):
-            if plan.output(earlier).exists() and (pack.is_remote or not is_done(plan, earlier)):
-                yield earlier
+    experiment, pack = plan.owner_of(job.key)[1][0].name, plan.packs_named(job.video)[0]
+    for earlier in (plan.job(stage, experiment, job.video) for stage in (download.STAGE, ffprobe.STAGE)):
+        if not (listing := plan.output(earlier)).exists():
+            continue
+        # Snakemake also splits again after a list has changed, and damage is a change.
+        will_be_read = is_undone or listing.stat().st_mtime_ns > plan.output(job).stat().st_mtime_ns
+        if (is_undone and pack.is_remote) or (will_be_read and not is_done(plan, earlier)):
+            yield earlier
 
 
 def _has_other_tables(plan: Plan, job: Job) -> bool:

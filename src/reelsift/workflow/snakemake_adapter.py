@@ -32,6 +32,9 @@ class SnakemakeSession:
 
     @property
     def on_cluster(self) -> bool:
+        if self._workflow.executor_plugin is not None and self._workflow.dryrun:
+            # A dry run hides the chosen executor. This setting is the trace that a remote one leaves.
+            return self._workflow.execution_settings.use_threads
         return not self._workflow.local_exec
 
     @property
