@@ -26,9 +26,8 @@ def test_run_and_init_work_outside_the_checkout(tmp_path, origin):
     project = tmp_path / "project"
     assert yaml.safe_load((project / "config/config.yaml").read_text())["review"]["backend"] == "ollama"
     config_file(project / "config/config.yaml", ["demo:"], "results")
-    assert str(tmp_path / "site") in call(
-        "snakemake", "--profile", "slurm", "--dry-run", "-p", cwd=project, **installed
-    )
+    assert "rule split" in call("snakemake", "--profile", "slurm", "--dry-run", cwd=project, **installed)
     call("reelsift", "run", cwd=project, **installed)
+    assert str(tmp_path / "site") in next(project.glob("results/logs/run-*.log")).read_text()
     assert summary(project / "results")["counts"]["selected"] == 5
     assert "exists already" in call("reelsift", "init", "project", cwd=tmp_path, succeeds=False, **installed)
