@@ -55,7 +55,8 @@ def test_a_cheap_measure_spares_a_dear_one_and_bounds_move_for_free(tmp_path, de
     last_log = max(tmp_path.glob("out/logs/measure/*/*.log"), key=lambda log: log.stat().st_mtime)
     assert re.findall(r"\w+: \d+ to measure", last_log.read_text()) == ["text_area: 1 to measure"]
     stages, clips = run(1)
-    assert stages == ["dedup", "select"] and clips.loc["carphone_pristine", "verdict"] == "selected"
+    # A looser bound queues the job, which finds all its answers in the journal.
+    assert stages == ["measure", "dedup", "select"] and clips.loc["carphone_pristine", "verdict"] == "selected"
     assert summary(tmp_path / "out")["stages"]["measure"]["measures"]["text_area"]["model_calls"] == 3
 
 
